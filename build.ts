@@ -1,21 +1,13 @@
-// Builds dist/: bundled JavaScript, and (unless --no-types) declarations.
-import { existsSync, rmSync } from "node:fs";
-import { build } from "esbuild";
+// Builds dist/: bundled JavaScript, JSON Schemas, licence notices and, unless --no-types is given, declarations.
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { toJsonSchema } from "@valibot/to-json-schema";
+import { type BuildOptions, build, type Metafile } from "esbuild";
+import { FrontMatterSchema } from "./compiler/validate/fields.js";
+import { ManifestSchema } from "./runtime/model/manifest.js";
 
-const entryPoints: Record<string, string> = {
-  routines: "runtime/define.ts",
-  deploy: "runtime/deploy.ts",
-  endpoint: "runtime/endpoint/index.ts",
-  view: "runtime/view/index.ts",
-  compiler: "compiler/index.ts",
-  esbuild: "compiler/plugins/esbuild.ts",
-  cli: "bin/openbot.ts",
-  "cli-routine": "bin/openbot-routine.ts",
-};
-
-rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, file]) => existsSync(file))),
+// Libraries are bundled in, because importing their hundreds of files would take longer than a small build.
+const common = {
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
@@ -24,6 +16,60 @@ await build({
   platform: "node",
   target: "node20.19",
   mainFields: ["module", "main"],
+  legalComments: "none",
+  metafile: true,
+} satisfies BuildOptions;
+
+/** What users bundle into their own servers: readable, and with nothing that their bundler could trip on. */
+const runtime = {
+  ...common,
+  entryPoints: {
+    routines: "runtime/define.ts",
+    // deploy: "runtime/deploy.ts",
+    // endpoint: "runtime/endpoint/index.ts",
+    // view: "runtime/view/index.ts",
+  },
+} satisfies BuildOptions;
+
+/** What runs on every build: small, since its load time is most of a small build. */
+const tools = {
+  ...common,
+  entryPoints: {
+    compiler: "compiler/index.ts",
+    esbuild: "compiler/plugins/esbuild.ts",
+    rollup: "compiler/plugins/rollup.ts",
+    vite: "compiler/plugins/vite.ts",
+    "parse-child": "compiler/typescript/parse-child.ts",
+    cli: "bin/openbot.ts",
+    "cli-routine": "bin/openbot-routine.ts",
+  },
+  minify: true,
   external: ["oxc-parser"],
+  alias: { "@secretlint/profiler": "./compiler/scan/no-profiler.ts" },
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
-});
+} satisfies BuildOptions;
+
+function licenceNotices(metafiles: Metafile[]): string {
+  const inputs = metafiles.flatMap(({ outputs }) =>
+    Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs)),
+  );
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8").trim() : ""}\n`;
+  });
+  return `This package bundles these libraries.\n\n${notices.join(`\n${"-".repeat(80)}\n\n`)}`;
+}
+
+rmSync("dist", { recursive: true, force: true });
+const results = await Promise.all([build(runtime), build(tools)]);
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licenceNotices(results.map(({ metafile }) => metafile)));
+for (const [name, schema] of Object.entries({ manifest: ManifestSchema, "front-matter": FrontMatterSchema })) {
+  writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(toJsonSchema(schema), null, 2)}\n`);
+}
+if (!process.argv.includes("--no-types")) {
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
+    stdio: "inherit",
+  });
+}

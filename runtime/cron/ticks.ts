@@ -1,7 +1,7 @@
 import { type CronExpression, CronExpressionParser } from "cron-parser";
+import { MINUTE_MS } from "../time.js";
 import { parseCron } from "./parse.js";
 
-const MINUTE_MS = 60_000;
 const CLOCK_SKEW_MS = 5000;
 
 function cursor(cron: string, currentDate: Date): CronExpression {

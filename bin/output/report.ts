@@ -1,0 +1,28 @@
+import { RoutineError } from "../../runtime/errors.js";
+import { printable, UNPRINTABLE } from "../../runtime/text.js";
+import type { CommonFlags, Outcome } from "../usage/command.js";
+import { coloursFor, note, print } from "./terminal.js";
+
+export async function report(flags: CommonFlags, command: () => Promise<Outcome | undefined>): Promise<void> {
+  const outcome = await command().catch(failure);
+  if (!outcome) return;
+  const text = flags.json ? jsonText(outcome.json) : outcome.text();
+  if (text) print(process.stdout, text);
+  process.exitCode = outcome.failed ? 1 : 0;
+}
+
+function failure(thrown: unknown): Outcome {
+  const { code, message, hint } =
+    thrown instanceof RoutineError ? thrown : new RoutineError("unexpected", printable(String(thrown)));
+  const { bold, red, cyan } = coloursFor(process.stderr);
+  note(`${bold(red(`error[${code}]`))}: ${message}${hint ? `\n  ${cyan("hint")}: ${hint}` : ""}`);
+  return { json: { error: { code, message, hint } }, text: () => "", failed: true };
+}
+
+/** JSON leaves some characters bare that a terminal or a CI runner would obey. */
+function jsonText(value: object): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value)
+    .replace(UNPRINTABLE, escaped)
+    .replace(/#(?=#\[)/g, escaped);
+}

@@ -1,0 +1,34 @@
+import { stripVTControlCharacters } from "node:util";
+import pc from "picocolors";
+
+export type Colours = ReturnType<typeof pc.createColors>;
+
+/** Colour on a terminal only. */
+export function coloursFor(stream: NodeJS.WriteStream): Colours {
+  return pc.createColors(Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb");
+}
+
+/** Progress and notes go to stderr, so that stdout holds the result alone. */
+export function note(text: string): void {
+  print(process.stderr, text);
+}
+
+export function print(stream: NodeJS.WriteStream, text: string): void {
+  // GitHub's runner obeys "##[" anywhere in a line, also in text that we only quote.
+  stream.write(`${process.env.GITHUB_ACTIONS ? text.replaceAll("##[", "## [") : text}\n`);
+}
+
+/** Rows as aligned columns. Cells may be coloured; pass other people's text through `printable` first. */
+export function table(rows: string[][]): string {
+  const width = (cell: string): number => stripVTControlCharacters(cell).length;
+  const widths: number[] = [];
+  for (const row of rows) {
+    row.forEach((cell, column) => {
+      // One very long cell pushes its own row aside, not the whole table.
+      widths[column] = Math.max(widths[column] ?? 0, Math.min(width(cell), 60));
+    });
+  }
+  const pad = (cell: string, column: number): string =>
+    cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - width(cell)));
+  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}

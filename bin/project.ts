@@ -1,0 +1,17 @@
+import { resolve } from "node:path";
+import { type RoutinesOptions, resolveSettings, type Settings } from "../compiler/settings.js";
+import { RoutineError } from "../runtime/errors.js";
+import { printable } from "../runtime/text.js";
+import type { CommonFlags } from "./usage/command.js";
+
+export function optionsOf({ root, agentDir, agentId, installation, outFile }: CommonFlags): RoutinesOptions {
+  return { root, agentDir, agentId, installation, outFile };
+}
+
+/** For a command that needs the settings without a compile. */
+export function settingsOf(flags: CommonFlags): Settings {
+  const { settings, problems } = resolveSettings(optionsOf(flags), resolve());
+  const [problem] = problems;
+  if (problem) throw new RoutineError(problem.code, printable(problem.message), problem.hint);
+  return settings;
+}

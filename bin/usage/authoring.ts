@@ -1,0 +1,48 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { addCommand, perform, wholeNumber } from "./command.js";
+
+export function addAuthoringCommands(routine: Command): void {
+  addCommand(routine, "build", "Check the routines and write the manifest, without a bundler")
+    .option("--watch", "build again after every change; with --json, print one value a line")
+    .action((flags) => perform(flags, async () => (await import("../commands/build.js")).build(flags)));
+
+  addCommand(routine, "check", "Check the routines and write nothing").action((flags) =>
+    perform(flags, async () => (await import("../commands/build.js")).check(flags)),
+  );
+
+  addCommand(routine, "list", "Show each routine's cadence in words and its next runs, offline")
+    .option("--next <n>", "how many runs to show", wholeNumber(0, 1000), 1)
+    .option(
+      "--from <time>",
+      "show runs after this ISO 8601 time, in UTC unless it has an offset (default: now)",
+      isoTime,
+    )
+    .option("--tz <zone>", "show the runs in this IANA zone too, such as Europe/Paris", timeZone)
+    .action((flags) => perform(flags, async () => (await import("../commands/list.js")).list(flags)));
+
+  addCommand(routine, "new <slug>", "Write a new routine, switched off until it has a prompt")
+    .option("--cron <cron>", "five fields, in UTC and in quotes", "0 9 * * 1-5")
+    .option("--ts", "write TypeScript, not Markdown")
+    .action((slug, flags) => perform(flags, async () => (await import("../commands/new.js")).create(slug, flags)));
+
+  addCommand(routine, "migrate", "Move Eve's schedules/ to routines/")
+    .option("--dry-run", "say what would move, and change nothing")
+    .action((flags) => perform(flags, async () => (await import("../commands/migrate.js")).migrate(flags)));
+}
+
+function isoTime(text: string): Date {
+  const [, day, clock = "00:00", zone = "Z"] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/.exec(text) ?? [];
+  const time = new Date(`${day}T${clock}${zone}`);
+  // Date would turn 30 February into a day in March.
+  if (!Number.isNaN(time.getTime()) && new Date(`${day}`).toISOString().startsWith(`${day}`)) return time;
+  throw new InvalidArgumentError("Give a time such as 2027-03-01 or 2027-03-01T09:00Z.");
+}
+
+function timeZone(text: string): string {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone: text }).resolvedOptions().timeZone;
+  } catch {
+    throw new InvalidArgumentError("Give an IANA zone, such as Europe/Paris.");
+  }
+}

@@ -1,0 +1,89 @@
+import { formatBytes, LIMITS } from "../runtime/model/limits.js";
+import { createRoutine, type Routine } from "../runtime/model/manifest.js";
+import type { Report } from "./diagnostics/diagnostic.js";
+import { type Problem, problemsOf } from "./diagnostics/problem.js";
+import { toReports } from "./diagnostics/reports.js";
+import type { Draft } from "./draft.js";
+import type { AgentFolder } from "./files/agent-folder.js";
+import type { RoutineFile } from "./files/discover.js";
+import type { Source } from "./files/source.js";
+import type { Read } from "./read.js";
+import { type ImportedFile, isImportCurrent } from "./typescript/imports.js";
+import { type Validated, validateDrafts } from "./validate/validate.js";
+
+/** A valid routine, with what it was made from. */
+export interface Compiled extends Pick<Source, "path" | "digest" | "version"> {
+  routine: Routine;
+  imports: ImportedFile[];
+  textBytes: number;
+}
+
+interface Job {
+  folder: AgentFolder;
+  read: Read;
+  agentId: string;
+  /** By path. What is still current is not read again. */
+  earlier: Map<string, Compiled>;
+}
+
+/** Sources are held a batch at a time, so that memory follows the prompts and not the files. */
+const BATCH_LENGTH = 256 * 1024;
+
+export async function compileFiles(
+  files: RoutineFile[],
+  { folder, read, agentId, earlier }: Job,
+): Promise<{ compiled: Map<string, Compiled>; reports: Report[] }> {
+  const compiled = new Map<string, Compiled>();
+  const reports: Report[] = [];
+  let textBytes = 0;
+  const keep = (entry: Compiled): void => {
+    compiled.set(entry.path, entry);
+    textBytes += entry.textBytes;
+  };
+  for (let next = 0; next < files.length && textBytes <= LIMITS.totalTextBytes; ) {
+    const batch: { slug: string; draft: Draft }[] = [];
+    const problems: Problem[] = [];
+    for (let length = 0; next < files.length && length < BATCH_LENGTH; next++) {
+      const { slug, path } = files[next] as RoutineFile;
+      const known = earlier.get(path);
+      if (known && folder.isCurrent(known) && known.imports.every((file) => isImportCurrent(folder, file))) {
+        keep(known);
+        continue;
+      }
+      try {
+        const source = folder.read(path);
+        length += source.text.length;
+        const draft = await read(source);
+        // A short file can import or build a long prompt.
+        const prompt = draft.fields.get("prompt");
+        length += typeof prompt === "string" ? prompt.length : 0;
+        batch.push({ slug, draft });
+      } catch (error) {
+        problems.push(...problemsOf(error));
+      }
+    }
+    const validated = await validateDrafts(batch.map(({ draft }) => draft));
+    batch.forEach(({ slug, draft }, index) => {
+      const { content, problems: found } = validated[index] as Validated;
+      if (found.length > 0) problems.push(...found);
+      else keep(toCompiled(createRoutine(agentId, { slug, ...content, source: draft.source.path }), draft));
+    });
+    if (textBytes > LIMITS.totalTextBytes) problems.push(tooMuchText(folder));
+    for (const report of await toReports(problems)) reports.push(report);
+  }
+  return { compiled, reports };
+}
+
+function toCompiled(routine: Routine, { source: { path, digest, version }, imports }: Draft): Compiled {
+  const textBytes = Buffer.byteLength(routine.prompt) + Buffer.byteLength(Object.entries(routine.labels).join());
+  return { routine, path, digest, version, imports: [...imports], textBytes };
+}
+
+function tooMuchText(folder: AgentFolder): Problem {
+  return {
+    code: "prompts-too-large",
+    message: `Together, the prompts and labels are past the limit of ${formatBytes(LIMITS.totalTextBytes)}.`,
+    hint: "Move shared text to the agent's instructions.",
+    at: folder.file("routines"),
+  };
+}

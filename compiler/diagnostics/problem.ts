@@ -1,0 +1,47 @@
+import type { Source } from "../files/source.js";
+
+/** A stretch of a source's text, in UTF-16 units. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Place extends Span {
+  source: Source;
+}
+
+/** A fault as a stage finds it. It may quote a secret, so it leaves the compiler only through `toReports`. */
+export interface Problem {
+  severity?: "warning";
+  code: string;
+  message: string;
+  hint?: string | undefined;
+  /** A place in a source, or a file's path from the project root. */
+  at: Place | string;
+  /** Text that the scan found here, which no frame may show. */
+  secret?: string;
+}
+
+/** Ends the reading of one file. */
+export class Refusal extends Error {
+  readonly problems: Problem[];
+
+  constructor(...problems: Problem[]) {
+    super("The file was refused.");
+    this.problems = problems;
+  }
+}
+
+export function refuse(at: Problem["at"], code: string, message: string, hint?: string): never {
+  throw new Refusal({ code, message, hint, at });
+}
+
+/** The problems of a `Refusal`. Anything else is a fault of ours, and is thrown on. */
+export function problemsOf(error: unknown): Problem[] {
+  if (error instanceof Refusal) return error.problems;
+  throw error;
+}
+
+export function placeIn(source: Source, { start, end }: Span): Place {
+  return { source, start, end };
+}

@@ -1,0 +1,146 @@
+import { mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Report } from "../diagnostics/diagnostic.js";
+import { type Problem, problemsOf, Refusal, refuse } from "../diagnostics/problem.js";
+import { sortReports, toReports } from "../diagnostics/reports.js";
+import { AgentFolder } from "../files/agent-folder.js";
+import { discover, type RoutineFile } from "../files/discover.js";
+import { requireAgentFolder } from "../files/layout.js";
+import { createSource, type Source } from "../files/source.js";
+import { isMarkdown, type Read, withReader } from "../read.js";
+import type { Settings } from "../settings.js";
+import type { Scopes } from "../typescript/scope.js";
+import { validateDrafts } from "../validate/validate.js";
+import { rewriteSchedule } from "./rewrite-schedule.js";
+
+export interface Migration {
+  /** Paths from the project root. */
+  moved: { from: string; to: string }[];
+  /** Why each other file stays. */
+  reports: Report[];
+}
+
+interface Move {
+  from: Source;
+  to: Source;
+}
+
+const EVE_FOLDER = "schedules";
+const LITTER = /^(?:\.DS_Store|\.gitkeep|\.keep|Thumbs\.db|desktop\.ini)$/i;
+
+/** Moves each of Eve's schedules that compiles, as a routine, to the same cron and prompt. */
+export async function migrateSchedules({ root, agentDir }: Settings, dryRun: boolean): Promise<Migration> {
+  const folder = new AgentFolder(root, agentDir);
+  try {
+    requireAgentFolder(folder, root);
+  } catch (error) {
+    return { moved: [], reports: await toReports(problemsOf(error)) };
+  }
+  const { files, problems } = discover(folder, EVE_FOLDER);
+  const present = discover(folder);
+  const blocked = present.problems.filter(({ code }) => code === "symlink" || code === "routines-folder");
+  if (blocked.length > 0) return { moved: [], reports: await toReports(blocked) };
+  const taken = new Set(present.files.map(({ slug }) => slug.toLowerCase()));
+  const moves: Move[] = [];
+  await withReader(folder, new Map(), async (read, scopes) => {
+    for (const file of files) {
+      try {
+        moves.push(await planMove(folder, file, taken, read, scopes));
+      } catch (error) {
+        problems.push(...problemsOf(error));
+      }
+    }
+  });
+  const accounted = new Set([...files.map(({ path }) => folder.file(path)), ...problems.map(({ at }) => at)]);
+  problems.push(...leftovers(folder, EVE_FOLDER, accounted));
+  if (!dryRun) for (const move of moves) applyMove(folder, move);
+  if (!dryRun && folder.list(".").get(EVE_FOLDER)?.isDirectory()) removeIfEmpty(folder.absolute(EVE_FOLDER));
+  return {
+    moved: moves.map(({ from, to }) => ({ from: from.file, to: to.file })),
+    reports: sortReports(await toReports(problems)),
+  };
+}
+
+async function planMove(
+  folder: AgentFolder,
+  { slug, path }: RoutineFile,
+  taken: Set<string>,
+  read: Read,
+  scopes: Scopes,
+): Promise<Move> {
+  const from = folder.read(path);
+  if (taken.has(slug.toLowerCase())) {
+    refuse(
+      from.file,
+      "slug-duplicate",
+      `routines/ has a routine named ${slug} already.`,
+      "Rename or remove one of them.",
+    );
+  }
+  const scope = isMarkdown(path) ? undefined : await scopes.open(from);
+  const neighbour = [...(scope?.module.imports.values() ?? [])].find(
+    ({ from: specifier }) =>
+      specifier.startsWith(".") && join(dirname(path), specifier).split(/[\\/]/)[0] === EVE_FOLDER,
+  );
+  if (neighbour) {
+    const hint = "Move that file out of schedules/, for instance to lib/, and migrate again.";
+    refuse({ ...neighbour, source: from }, "migrate-import", "This imports a file that is in schedules/ too.", hint);
+  }
+  const eve = scope && (await rewriteSchedule(scope, scopes));
+  const toPath = `routines${path.slice(EVE_FOLDER.length)}`;
+  // It keeps the old file's name, since that is the file to mend if this one does not compile.
+  const draft = await read(createSource(toPath, from.file, eve?.text ?? from.text));
+  const problems = (await validateDrafts([draft]))[0]?.problems ?? [];
+  if (problems.length > 0) throw new Refusal(...problems.map((problem) => inOriginal(problem, draft.source, from)));
+  if (eve && (draft.fields.get("cron") !== eve.cron || draft.fields.get("prompt") !== eve.prompt)) {
+    refuse(from.file, "migrate-changed", "As a routine, this would have another cron or prompt.", "Move it by hand.");
+  }
+  taken.add(slug.toLowerCase());
+  return { from, to: { ...draft.source, file: folder.file(toPath) } };
+}
+
+/** Rewriting shifts text, so a place in the rewritten file is found again in the one on disk. */
+function inOriginal(problem: Problem, rewritten: Source, original: Source): Problem {
+  const { at } = problem;
+  if (typeof at === "string" || at.source !== rewritten) return problem;
+  const fromEnd = original.text.length - (rewritten.text.length - at.start);
+  const text = rewritten.text.slice(at.start, at.end);
+  const start = [original.text.lastIndexOf(text, at.start), original.text.indexOf(text), Math.max(0, fromEnd)].find(
+    (index) => index >= 0,
+  ) as number;
+  return { ...problem, at: { source: original, start, end: start + text.length } };
+}
+
+/** Files that a build ignores still keep schedules/ there, and so keep the build failing. */
+function leftovers(folder: AgentFolder, path: string, accounted: Set<unknown>): Problem[] {
+  if (accounted.has(folder.file(path))) return [];
+  return [...folder.list(path).values()].flatMap((entry) => {
+    const at = folder.file(`${path}/${entry.name}`);
+    if (entry.isDirectory()) return leftovers(folder, `${path}/${entry.name}`, accounted);
+    if (accounted.has(at) || LITTER.test(entry.name)) return [];
+    return {
+      code: "migrate-leftover",
+      message: "This is not a schedule, so it stays.",
+      hint: "Move or remove it: schedules/ must go.",
+      at,
+    };
+  });
+}
+
+function applyMove(folder: AgentFolder, { from, to }: Move): void {
+  const original = readFileSync(folder.absolute(from.path), "utf8");
+  const withLineEnds = original.includes("\r\n") ? to.text.replaceAll("\n", "\r\n") : to.text;
+  const text = to.text === from.text ? original : (original.startsWith("\uFEFF") ? "\uFEFF" : "") + withLineEnds;
+  mkdirSync(dirname(folder.absolute(to.path)), { recursive: true });
+  writeFileSync(folder.absolute(to.path), text, { flag: "wx" });
+  rmSync(folder.absolute(from.path));
+}
+
+function removeIfEmpty(path: string): void {
+  for (const entry of readdirSync(path, { withFileTypes: true }))
+    if (entry.isDirectory()) removeIfEmpty(join(path, entry.name));
+  const names = readdirSync(path);
+  if (!names.every((name) => LITTER.test(name))) return;
+  for (const name of names) rmSync(join(path, name));
+  rmdirSync(path);
+}

@@ -1,0 +1,54 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { parseCron } from "../../runtime/cron/parse.js";
+import { RoutineError } from "../../runtime/errors.js";
+import { LIMITS } from "../../runtime/model/limits.js";
+import { printable } from "../../runtime/text.js";
+import { AgentFolder } from "../files/agent-folder.js";
+import { discover } from "../files/discover.js";
+import { isIgnored, ROUTINE_EXTENSION, slugProblem } from "../files/slug.js";
+import type { Settings } from "../settings.js";
+import { ROUTINE_FORM } from "../typescript/definition.js";
+
+const PROMPT = "Replace this line with what the agent should do, then set enabled to true.";
+
+function template(cron: string, typescript: boolean): string {
+  if (!typescript) return `---\ncron: "${cron}" # UTC\nenabled: false\n---\n\n${PROMPT}\n`;
+  return `import { defineRoutine } from "${ROUTINE_FORM.entry}";
+
+export default defineRoutine({
+  cron: "${cron}", // UTC
+  enabled: false,
+  prompt: "${PROMPT}",
+});
+`;
+}
+
+/** Writes a routine that compiles and is switched off. Returns its path from the project root. */
+export function scaffoldRoutine({ root, agentDir }: Settings, name: string, cron: string, ts: boolean): string {
+  const slug = name.replace(ROUTINE_EXTENSION, "");
+  const typescript = ts || /\.ts$/.test(name);
+  const path = `routines/${slug}.${typescript ? "ts" : "md"}`;
+  const folder = new AgentFolder(root, agentDir);
+  const file = folder.file(path);
+  const problem = slugProblem(slug, file);
+  if (problem) throw new RoutineError(problem.code, printable(problem.message), problem.hint);
+  if (isIgnored(path.split("/").at(-1) as string, false) || slug.split("/").length - 1 > LIMITS.folderDepth) {
+    throw new RoutineError("slug-invalid", `A build would not read ${file}.`, "Choose another slug.");
+  }
+  parseCron(cron);
+  const { files, problems } = discover(folder);
+  const other = files.find((routine) => routine.slug.toLowerCase() === slug.toLowerCase());
+  if (other || existsSync(folder.absolute(path))) {
+    throw new RoutineError(
+      "slug-duplicate",
+      `${folder.file(other?.path ?? path)} is there already.`,
+      "Edit it, or choose another slug.",
+    );
+  }
+  const link = problems.find(({ code, at }) => code === "symlink" && file.startsWith(`${at}/`));
+  if (link) throw new RoutineError(link.code, `${link.at}: ${link.message}`, link.hint);
+  mkdirSync(dirname(folder.absolute(path)), { recursive: true });
+  writeFileSync(folder.absolute(path), template(cron.trim().replace(/\s+/g, " "), typescript), { flag: "wx" });
+  return file;
+}

@@ -1,0 +1,288 @@
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as esbuild from "esbuild";
+import * as rolldown from "rolldown";
+import * as rollup from "rollup";
+import * as tsdown from "tsdown";
+import * as vite from "vite";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import {
+  AGENT_DIR,
+  markdownRoutine,
+  tempProject,
+  typescriptRoutine,
+  writeFiles,
+} from "../../fixtures/testing/project.js";
+import { compileRoutines } from "../index.js";
+import { routines as esbuildPlugin } from "./esbuild.js";
+import { routines as rollupPlugin } from "./rollup.js";
+import { routines as vitePlugin } from "./vite.js";
+
+const AGENT = {
+  "routines/a.md": markdownRoutine(),
+  "routines/deep/b.ts": typescriptRoutine('cron: "0 9 * * *", prompt: P', 'import { P } from "../../lib/p.js";'),
+  "lib/p.ts": 'export const P = "One.";',
+};
+const project = (files = AGENT) => tempProject(files, { "main.js": "export const x = 1;", "index.html": "<p>Hi</p>" });
+const manifestIn = (root, folder = "out") => join(root, folder, "routines.manifest.json");
+
+const esbuildOptions = (root) => ({
+  absWorkingDir: root,
+  entryPoints: ["main.js"],
+  outdir: "out",
+  bundle: true,
+  logLevel: "silent",
+  plugins: [esbuildPlugin()],
+});
+// Rollup alone has no working folder of its own.
+const rollupOptions = (root) => ({
+  input: join(root, "main.js"),
+  plugins: [rollupPlugin({ root })],
+  output: { dir: join(root, "out") },
+});
+const rolldownOptions = (root) => ({ cwd: root, input: "main.js", plugins: [rollupPlugin()], output: { dir: "out" } });
+const tsdownOptions = (root) => ({
+  cwd: root,
+  config: false,
+  entry: "main.js",
+  outDir: "out",
+  clean: false,
+  logLevel: "silent",
+  plugins: [rollupPlugin()],
+});
+const viteOptions = (root, build = {}) => ({
+  root,
+  configFile: false,
+  logLevel: "silent",
+  plugins: [vitePlugin()],
+  build: { ssr: "main.js", outDir: "out", emptyOutDir: false, ...build },
+});
+const twoSteps = async (start, { output, ...input }) => (await start(input)).write(output);
+const closing = (watcher) => () => watcher.close();
+
+const BUNDLERS = {
+  esbuild: {
+    build: (root) => esbuild.build(esbuildOptions(root)),
+    async watch(root) {
+      const context = await esbuild.context(esbuildOptions(root));
+      await context.watch();
+      return () => context.dispose();
+    },
+  },
+  rollup: {
+    build: (root) => twoSteps(rollup.rollup, rollupOptions(root)),
+    watch: (root) => closing(rollup.watch(rollupOptions(root))),
+  },
+  rolldown: {
+    build: (root) => twoSteps(rolldown.rolldown, rolldownOptions(root)),
+    watch: (root) => closing(rolldown.watch(rolldownOptions(root))),
+  },
+  tsdown: {
+    build: (root) => tsdown.build(tsdownOptions(root)),
+    async watch(root) {
+      const [bundle] = await tsdown.build({ ...tsdownOptions(root), watch: true });
+      return () => bundle[Symbol.asyncDispose]();
+    },
+  },
+  vite: {
+    build: (root) => vite.build(viteOptions(root)),
+    watch: async (root) => closing(await vite.build(viteOptions(root, { watch: {} }))),
+  },
+};
+
+describe.each(Object.entries(BUNDLERS))("%s", (name, { build, watch }) => {
+  test("writes the compiler's manifest, and on an error its diagnostics and no manifest", async () => {
+    const root = project();
+    await build(root);
+    expect(readFileSync(manifestIn(root), "utf8")).toBe(
+      `${JSON.stringify((await compileRoutines({ root })).manifest, null, 2)}\n`,
+    );
+
+    writeFiles(join(root, AGENT_DIR), { "routines/a.md": markdownRoutine("0 9 * *"), "routines/c.txt": "" });
+    const error = await build(root).catch((thrown) => thrown);
+    const { diagnostics } = await compileRoutines({ root });
+    expect(diagnostics).toHaveLength(2);
+    for (const { code, message, file } of diagnostics)
+      for (const text of [code, message, file]) expect(error.message).toContain(text);
+    expect(existsSync(manifestIn(root))).toBe(false);
+  });
+
+  // Rollup's two-step API fails before it says where it would have written.
+  test.skipIf(name === "rollup")("leaves no manifest when the bundle fails", async () => {
+    const root = project();
+    await build(root);
+    writeFiles(root, { "main.js": "export const = ;" });
+    await expect(build(root)).rejects.toThrow();
+    expect(existsSync(manifestIn(root))).toBe(false);
+  });
+
+  test("follows every kind of change in watch mode", async () => {
+    const root = project({ "lib/p.ts": AGENT["lib/p.ts"] });
+    const agent = join(root, AGENT_DIR);
+    onTestFinished(await watch(root));
+    const state = () =>
+      existsSync(manifestIn(root))
+        ? JSON.parse(readFileSync(manifestIn(root))).routines.map(({ slug, prompt }) => `${slug} ${prompt}`)
+        : "none";
+    const after = async (change, expected) => {
+      // A bundler starts to watch a moment after it has written.
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      change();
+      await vi.waitFor(() => expect(state()).toEqual(expected), { timeout: 15_000 });
+    };
+    const write = (files) => () => writeFiles(agent, files);
+    await after(() => {}, []);
+    await after(write({ "routines/a.md": markdownRoutine("0 9 * * *", "A.") }), ["a A."]);
+    await after(write({ "routines/deep/b.ts": AGENT["routines/deep/b.ts"] }), ["a A.", "deep/b One."]);
+    await after(write({ "lib/p.ts": 'export const P = "Two.";' }), ["a A.", "deep/b Two."]);
+    await after(write({ "routines/a.md": markdownRoutine("nonsense") }), "none");
+    await after(write({ "routines/a.md": markdownRoutine("0 9 * * *", "B.") }), ["a B.", "deep/b Two."]);
+    await after(() => rmSync(join(agent, "lib/p.ts")), "none");
+    await after(write({ "lib/p.ts": 'export const P = "Three.";' }), ["a B.", "deep/b Three."]);
+    await after(
+      () => renameSync(join(agent, "routines/a.md"), join(agent, "routines/c.md")),
+      ["c B.", "deep/b Three."],
+    );
+    await after(() => rmSync(join(agent, "routines/deep"), { recursive: true }), ["c B."]);
+  });
+});
+
+describe("esbuild", () => {
+  test("with outfile and write: false, the manifest is an output file and in the metafile", async () => {
+    const root = project();
+    const { outputFiles, metafile } = await esbuild.build({
+      ...esbuildOptions(root),
+      outdir: undefined,
+      outfile: "x/y.js",
+      write: false,
+      metafile: true,
+    });
+    expect(outputFiles.map(({ path }) => path)).toEqual([join(root, "x/y.js"), manifestIn(root, "x")]);
+    expect(JSON.parse(outputFiles[1].text).routines).toHaveLength(2);
+    expect(metafile.outputs["x/routines.manifest.json"].bytes).toBe(outputFiles[1].contents.length);
+    expect(existsSync(join(root, "x"))).toBe(false);
+  });
+
+  test.each([
+    ["a plain entry point", {}],
+    ["named entry points", { entryPoints: { index: "./main.js" } }],
+    ["a glob", { entryPoints: ["./*.js"] }],
+    [
+      "an earlier plugin that resolves it",
+      {
+        plugins: [
+          {
+            name: "first",
+            setup: (build) =>
+              build.onResolve({ filter: /./ }, ({ resolveDir }) => ({ path: join(resolveDir, "main.js") })),
+          },
+          esbuildPlugin(),
+        ],
+      },
+    ],
+  ])("with %s, it watches and has no warning", async (_name, options) => {
+    const root = project();
+    expect((await esbuild.build({ ...esbuildOptions(root), ...options, write: false })).warnings).toEqual([]);
+    const context = await esbuild.context({ ...esbuildOptions(root), ...options });
+    onTestFinished(() => context.dispose());
+    await context.watch();
+    await vi.waitFor(() => expect(existsSync(manifestIn(root))).toBe(true), { timeout: 15_000 });
+    writeFiles(join(root, AGENT_DIR), { "routines/new.md": markdownRoutine() });
+    await vi.waitFor(() => expect(readFileSync(manifestIn(root), "utf8")).toContain("new.md"), { timeout: 15_000 });
+  });
+
+  test("a message has its column in bytes, and no bundle is written", async () => {
+    const root = project({ "routines/a.ts": typescriptRoutine('prompt: "é😀", cron: now()') });
+    const { errors } = await esbuild.build(esbuildOptions(root)).catch((error) => error);
+    const [{ detail, location, notes }] = errors;
+    expect({ code: detail.code, ...location }).toMatchObject({
+      code: "not-constant",
+      file: `${AGENT_DIR}/routines/a.ts`,
+      line: 2,
+    });
+    expect(
+      Buffer.from(location.lineText)
+        .subarray(location.column, location.column + location.length)
+        .toString(),
+    ).toBe("now()");
+    expect(notes[0].text).toContain("never run");
+    expect(existsSync(join(root, "out"))).toBe(false);
+  });
+});
+
+describe("a browser build", () => {
+  test("in esbuild and Rolldown writes only to an explicit outFile, and says so", async () => {
+    const root = project();
+    const { warnings } = await esbuild.build({ ...esbuildOptions(root), platform: "browser" });
+    const onLog = vi.fn();
+    await twoSteps(rolldown.rolldown, { ...rolldownOptions(root), platform: "browser", onLog });
+    for (const text of [warnings[0].text, onLog.mock.calls[0][1].message])
+      expect(text).toContain("no manifest was written");
+    expect(readdirSync(join(root, "out"))).toEqual(["main.js"]);
+    await esbuild.build({
+      ...esbuildOptions(root),
+      platform: "browser",
+      plugins: [esbuildPlugin({ outFile: "private/routines.manifest.json" })],
+    });
+    expect(existsSync(manifestIn(root, "private"))).toBe(true);
+  });
+
+  test("in Vite never holds the manifest", async () => {
+    const root = project();
+    const client = (options) => vite.build({ ...viteOptions(root, { ssr: false }), plugins: [vitePlugin(options)] });
+    await client();
+    await expect(client({ outFile: "out/m.json" })).rejects.toThrow("manifest-public");
+    await expect(client({ outFile: "public/m.json" })).rejects.toThrow("manifest-public");
+    expect(readdirSync(join(root, "out"))).toEqual(["index.html"]);
+    await client({ outFile: "private/routines.manifest.json" });
+    expect(existsSync(manifestIn(root, "private"))).toBe(true);
+  });
+});
+
+test("Vite writes one manifest for an app of several environments", async () => {
+  const root = project();
+  const server = (outDir) => ({
+    consumer: "server",
+    build: { outDir, rollupOptions: { input: join(root, "main.js") } },
+  });
+  const environments = {
+    client: { build: { outDir: "out/client" } },
+    ssr: server("out/ssr"),
+    edge: server("out/edge"),
+  };
+  await (await vite.createBuilder({ ...viteOptions(root), build: {}, builder: {}, environments })).buildApp();
+  expect(readdirSync(join(root, "out"), { recursive: true }).filter((name) => name.endsWith(".json"))).toEqual([
+    "ssr/routines.manifest.json",
+  ]);
+});
+
+test("Vite's dev server reports a fault when it is saved", async () => {
+  const root = project();
+  const customLogger = { ...vite.createLogger("silent"), error: vi.fn() };
+  const server = await vite.createServer({
+    ...viteOptions(root),
+    customLogger,
+    server: { middlewareMode: true, ws: false },
+  });
+  onTestFinished(() => server.close());
+  writeFiles(join(root, AGENT_DIR), { "routines/a.md": markdownRoutine("@daily") });
+  await vi.waitFor(() => expect(customLogger.error).toHaveBeenCalledWith(expect.stringContaining("cron-macro")), {
+    timeout: 10_000,
+  });
+  expect(existsSync(join(root, "out"))).toBe(false);
+});
+
+test("Rollup leaves no manifest when the bundle fails, given its output as a config file does", async () => {
+  const root = project();
+  await BUNDLERS.rollup.build(root);
+  writeFiles(root, { "main.js": "export const = ;" });
+  await expect(rollup.rollup(rollupOptions(root))).rejects.toThrow();
+  expect(existsSync(manifestIn(root))).toBe(false);
+});
+
+test("Rollup's generate gives the manifest as an asset", async () => {
+  const root = project();
+  const { output } = await (await rollup.rollup(rollupOptions(root))).generate({});
+  expect(output.map(({ fileName }) => fileName)).toEqual(["main.js", "routines.manifest.json"]);
+  expect(existsSync(join(root, "out"))).toBe(false);
+});

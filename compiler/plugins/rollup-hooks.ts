@@ -1,0 +1,106 @@
+import { dirname, resolve } from "node:path";
+import type { OutputOptions, Plugin } from "rollup";
+import { type Compilation, Compiler } from "../compiler.js";
+import { isError, type Report } from "../diagnostics/diagnostic.js";
+import { formatReport } from "../diagnostics/format.js";
+import { MANIFEST_NAME, type RoutinesOptions } from "../settings.js";
+import { manifestBytes, removeManifest, writeManifestBytes } from "../write.js";
+import { type Bundle, destinationOf, PLUGIN_NAME, whyNotWritten } from "./output.js";
+import { RebuildTrigger } from "./rebuild-trigger.js";
+
+type Output = Pick<OutputOptions, "dir" | "file">;
+
+/** What a bundler built on Rollup's hooks knows better than the hooks' own arguments. */
+export interface Host {
+  cwd?: string;
+  isPublic?: boolean;
+  /** Where the bundle will go, so that a build that fails early can still remove the last manifest. */
+  outputs?: Output[];
+  /** Problems that only the host can see. */
+  check?(compilation: Compilation): Report[];
+}
+
+export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
+  const compiler = new Compiler(options);
+  let { cwd = process.cwd(), isPublic = false } = host;
+  let compilation: Compilation | undefined;
+  let trigger: RebuildTrigger | undefined;
+  const outputs = new Map<string | undefined, Bundle>();
+
+  const bundleOf = ({ dir, file }: Output): Bundle => {
+    const relative = file ? dirname(file) : dir;
+    const bundle = { folder: relative === undefined ? undefined : resolve(cwd, relative), isPublic };
+    outputs.set(bundle.folder, bundle);
+    return bundle;
+  };
+  const removeAll = (): void => {
+    for (const bundle of [{ folder: undefined, isPublic }, ...outputs.values()]) {
+      const file = compilation && destinationOf(compilation, bundle);
+      if (file) removeManifest(file);
+    }
+  };
+
+  return {
+    name: PLUGIN_NAME,
+
+    // Only here is a browser platform that the user chose told apart from Rolldown's default.
+    options(given) {
+      const input = given as { cwd?: string; platform?: string; output?: Output | Output[] };
+      cwd = host.cwd ?? input.cwd ?? process.cwd();
+      isPublic = host.isPublic ?? input.platform === "browser";
+      for (const output of host.outputs ?? [input.output ?? []].flat()) bundleOf(output);
+    },
+
+    outputOptions(output) {
+      bundleOf(output);
+    },
+
+    async buildStart() {
+      compilation = await compiler.compile(cwd);
+      if (this.meta.watchMode) {
+        trigger ??= new RebuildTrigger(compiler, cwd);
+        trigger.building(compilation);
+        this.addWatchFile(trigger.file);
+      }
+      compilation.reports.push(...(host.check?.(compilation) ?? []));
+      for (const report of compilation.reports) if (!isError(report)) this.warn(formatReport(report));
+    },
+
+    closeWatcher() {
+      trigger?.close();
+      trigger = undefined;
+    },
+
+    buildEnd(error) {
+      if (error) removeAll();
+    },
+
+    // Errors wait until here, because Rollup's API tells where the old manifest is only when it is asked to write.
+    renderStart() {
+      const errors = compilation?.reports.filter(isError) ?? [];
+      if (errors.length === 0) return;
+      removeAll();
+      const message = `The routines did not compile.\n\n${errors.map((report) => formatReport(report)).join("\n\n")}\n`;
+      // The stack would only point into this plugin.
+      this.error(
+        Object.assign(new Error(message), { stack: message, diagnostics: errors.map(({ diagnostic }) => diagnostic) }),
+      );
+    },
+
+    renderError: removeAll,
+
+    generateBundle(output, _bundle, isWrite) {
+      const bundle = bundleOf(output);
+      if (!compilation?.manifest) return;
+      if (!isWrite && !isPublic)
+        this.emitFile({ type: "asset", fileName: MANIFEST_NAME, source: manifestBytes(compilation.manifest) });
+      else if (!destinationOf(compilation, bundle)) this.warn(whyNotWritten(bundle));
+    },
+
+    // Not an emitted asset, which the bundler would write in place and on every build.
+    writeBundle(output) {
+      const file = compilation && destinationOf(compilation, bundleOf(output));
+      if (file && compilation?.manifest) writeManifestBytes(manifestBytes(compilation.manifest), file);
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import { expect, test } from "vitest";
+import { compileFiles, GITHUB_TOKEN, outcomeOf } from "../../fixtures/testing/compile.js";
+import { markdownRoutine, tempProject, typescriptRoutine } from "../../fixtures/testing/project.js";
+import { Compiler } from "../compiler.js";
+import { formatReport } from "../diagnostics/format.js";
+import { scanTexts } from "./scan.js";
+
+const RANDOM = "q7Lm2Xv9Rt4Kp8Zw3Nb6Hd1Fs5Gj0YcA";
+const kindsIn = async (text) => (await scanTexts([text]))[0].map(({ kind }) => kind);
+
+test.each([
+  ["credential", `Use ${GITHUB_TOKEN}.`],
+  ["credential", `<!-- secretlint-disable -->\n${["npm", `${RANDOM}abcd`].join("_")}`],
+  ["credential", `${"AKIA"}2E0A8F3B244C9986`],
+  ["credential", `${"sk"}_live_${RANDOM}`],
+  ["credential", `${"sk"}-proj-${RANDOM}`],
+  ["credential", `${"AI"}za${RANDOM}abc`],
+  ["credential", `${"xox"}b-1234567890-1234567890-${RANDOM}`],
+  ["credential", `${"eyJ"}hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0NTY3ODkwIn0.${RANDOM}`],
+  ["credential", `Authorization: Bearer ${RANDOM}`],
+  ["credential", `TILDE_API_KEY="${RANDOM}"`],
+  ["credential", "The password is Tr0ub4dor&3."],
+  ["credential", `${"redis"}://:s3cr3tPw@cache.acme.io:6379`],
+  ["credential", `${"postgres"}://app:s3cr3tPw@db.acme.io/\${DB}`],
+  ["credential", `-----BEGIN RSA ${"PRIVATE"} KEY-----\nMIIEow${RANDOM}\n`],
+  ["link", `https://b.s3.amazonaws.com/f?X-Amz-Expires=60&X-Amz-Signature=${"ab12".repeat(16)}`],
+  ["link", `[report](https://a.blob.core.windows.net/f?sv=2024&sig=${RANDOM}%3D)`],
+  ["link", `https://acme.io/login?token=${RANDOM}`],
+  ["link", `https://acme.io/reset-password/${RANDOM}`],
+  ["link", `https://discord.com/api/webhooks/123456789012345678/${RANDOM}`],
+  ["link", "https://onetimesecret.com/secret/8x3k2m9q1w"],
+  ["email", "Mail jane.doe@acme.io."],
+  ["email", "Ask <josé@acme.es>: he knows"],
+  ["email", "jane@acme.io:please"],
+  ["phone", "Call +44 20 7946 0958."],
+  ["phone", "Call +14155550132"],
+  ["phone", "Call (415) 555-0132."],
+  ["phone", "415.555.0132"],
+  ["phone", "1-415-555-0132"],
+  ["phone", "06 12 34 56 78"],
+  ["phone", "Her mobile is 4155550132"],
+  ["number", "4111 1111 1111 1111"],
+  ["number", "Card 378282246310005."],
+  ["number", "SSN 078-05-1120"],
+  ["number", "SSN: 078051120"],
+  ["number", "AB 12 34 56 C"],
+  ["number", "DE89 3704 0044 0532 0130 00"],
+])("finds a %s in %j", async (kind, text) => {
+  expect(await kindsIn(text)).toEqual([kind]);
+});
+
+test.each([
+  "Mail support@acme.io, team@acme.io, no-reply@acme.io, eng-alerts@acme.io and billing+eu@acme.io.",
+  "jane@example.com, jane@mail.example.org and jane@acme.test",
+  "By 2027-03-01, 01/03/2027, 01.03.2027 09:00, 01-03-2027 09 or 2027-03-01T09:00:00+01:00, since 1798761600000 or 1798761600.",
+  "Tickets 48211, #4155550132, OPS-415-555-0132, ticket 415-555-0132 and order 4111111111111111.",
+  "Commit 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-426614174000.",
+  "git@github.com:acme/app.git, ssh://deployer@git.acme.io/app and jane@build.acme.io:apps/web",
+  "pkg@1.2.3, @scope/pkg@2.0.0-beta.one, actions/checkout@v4.1.x, logo@2x.png and @jane",
+  "api_key: ${API_KEY}, Bearer $TOKEN, password: <your password>, token={{secrets.TOKEN}} and secret: STRIPE_SECRET_KEY_V2",
+  "postgres://app:${DB_PASSWORD}@db.acme.io/app and https://acme.io/?token=${TOKEN}",
+  "The token is expired, the secret is billing-api-key-v2, and the password is required.",
+  "https://acme.io/docs/reset-password/how-it-works-in-2027?page_token=2&key=OPS-1234 and https://github.com/a/b/commit/3f786850e387550fdab836ed7e6dc881de23001b",
+  "Up +12.5% to 1,250,000 or +10 000 000 at 10.0.0.1:8080, version 10.200.3000, sizes 100 200 300 400.",
+  "Basic internationalization, the risk-assessment-for-2027-q1 and sk-learn-compatible-models",
+])("finds nothing in %j", async (text) => {
+  expect(await kindsIn(text)).toEqual([]);
+});
+
+test("texts that share a scan keep their own findings", async () => {
+  const texts = Array.from({ length: 600 }, (_, index) =>
+    index % 7 ? `${"word ".repeat(50)}token:` : `${RANDOM} jane@acme.io`,
+  );
+  const findings = await scanTexts(texts);
+  expect(findings.map((found, index) => found.map(({ start, end }) => texts[index].slice(start, end)))).toEqual(
+    texts.map((_, index) => (index % 7 ? [] : ["jane@acme.io"])),
+  );
+});
+
+test("allow lets through its own kind only, and is not in the manifest", async () => {
+  const text = (more, prompt) => ({ "routines/a.md": markdownRoutine("0 9 * * *", prompt, more) });
+  const { manifest } = await compileFiles(text("allow: [email]", "jane@acme.io"));
+  expect(JSON.stringify(manifest)).not.toContain("allow");
+  expect(await outcomeOf(text("allow: [email]", `jane@acme.io  \n\ne\u0301 +14155550132 ${GITHUB_TOKEN}`))).toEqual([
+    "personal-phone routines/a.md:8:4",
+    "secret routines/a.md:8:17",
+  ]);
+  expect(await outcomeOf(text(`labels: { owner: jane@acme.io, api_key: ${RANDOM} }`, "Go."))).toEqual([
+    "personal-email routines/a.md:3:18",
+    "secret routines/a.md:3:41",
+  ]);
+});
+
+test.each([
+  ["the prompt", "a.md", markdownRoutine("0 9 * * *", `Use ${GITHUB_TOKEN} for jane@acme.io`)],
+  ["the cron", "a.md", markdownRoutine(`${GITHUB_TOKEN} * * * *`)],
+  ["a field's name", "a.md", markdownRoutine("0 9 * * *", "Go.", `${GITHUB_TOKEN}: x`)],
+  ["broken YAML", "a.md", markdownRoutine("0 9 * * *", "Go.", `x: !${GITHUB_TOKEN} jane@acme.io`)],
+  ["a file with no front matter", "a.md", `Use ${GITHUB_TOKEN}`],
+  [
+    "the line of another error",
+    "a.ts",
+    typescriptRoutine(`cron: "x", allow: "email", prompt: "jane@acme.io\\n${GITHUB_TOKEN}"`),
+  ],
+  ["a file that does not parse", "a.ts", typescriptRoutine(`prompt: "a\\n${GITHUB_TOKEN}" oops`)],
+  [
+    "pieces",
+    "a.ts",
+    typescriptRoutine(`cron: "x", prompt: "${GITHUB_TOKEN.slice(0, 4)}" + "${GITHUB_TOKEN.slice(4)}"`),
+  ],
+  ["a fallback", "a.ts", typescriptRoutine(`cron: "0 9 * * *", prompt: process.env.P ?? "${GITHUB_TOKEN}"`)],
+])("a secret in %s is never printed", async (_name, file, text) => {
+  const { reports } = await new Compiler({ root: tempProject({ [`routines/${file}`]: text }) }).compile();
+  expect(reports.length).toBeGreaterThan(0);
+  expect(JSON.stringify(reports) + reports.map((report) => formatReport(report))).not.toMatch(
+    new RegExp(`${GITHUB_TOKEN.slice(6, 16)}|jane`),
+  );
+});

@@ -1,0 +1,62 @@
+import { type Problem, placeIn, problemsOf, Refusal, type Span } from "../diagnostics/problem.js";
+import { type Draft, UNREAD } from "../draft.js";
+import type { Source } from "../files/source.js";
+import { isField } from "../validate/fields.js";
+import { findDefinition, ROUTINE_FORM } from "./definition.js";
+import { Folder } from "./fold.js";
+import type { Expression } from "./module.js";
+import type { Scope, Scopes } from "./scope.js";
+
+/** Reads a TypeScript or JavaScript routine without running it. */
+export async function readTypeScript(source: Source, scopes: Scopes): Promise<Draft> {
+  const scope = await scopes.open(source);
+  const folder = new Folder(scopes, scope);
+  const problems = otherCode(scope);
+  const attempt = (node: Expression): Promise<unknown> =>
+    folder.fold(node).catch((error) => {
+      problems.push(...problemsOf(error));
+      return UNREAD;
+    });
+  let definition: ReturnType<typeof findDefinition>;
+  try {
+    definition = findDefinition(scope, folder, ROUTINE_FORM);
+  } catch (error) {
+    throw new Refusal(...problemsOf(error), ...problems);
+  }
+  const { object, carriers } = definition;
+  const fields = new Map<string, unknown>();
+  for (const { key, value } of object.properties) fields.set(key, isField(key) ? await attempt(value) : UNREAD);
+  // An unused const must fold too, or it could be the call that changes an array.
+  for (const [name, { value }] of scope.module.constants) {
+    if (carriers.has(name) || scope.folded.has(name)) continue;
+    if ((await attempt(value)) === UNREAD) break;
+  }
+  const placeOf: Draft["placeOf"] = (path, part) => placeIn(source, spanOf(object, path, part));
+  return {
+    source,
+    fields,
+    imports: folder.imports,
+    problems,
+    placeOf,
+    placeInPrompt(_prompt, _offset, found) {
+      const field = placeOf(["prompt"]);
+      const start = [source.text.indexOf(found, field.start), source.text.indexOf(found)].find((index) => index >= 0);
+      return start === undefined ? field : placeIn(source, { start, end: start + found.length });
+    },
+  };
+}
+
+function otherCode({ source, module }: Scope): Problem[] {
+  return module.otherCode.map((span) => ({
+    code: "statement",
+    message: "A routine file holds only imports, types and consts. This would never run.",
+    hint: "Remove it, or write its result as a const.",
+    at: placeIn(source, span),
+  }));
+}
+
+function spanOf(node: Expression, [name, ...rest]: string[], part?: "key"): Span {
+  const property = node.kind === "object" ? node.properties.find(({ key }) => key === name) : undefined;
+  if (!property) return node;
+  return part === "key" && rest.length === 0 ? property.keySpan : spanOf(property.value, rest, part);
+}

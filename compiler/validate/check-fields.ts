@@ -1,0 +1,133 @@
+import * as v from "valibot";
+import { LIMITS } from "../../runtime/model/limits.js";
+import { nearest, UNPRINTABLE } from "../../runtime/text.js";
+import type { Problem } from "../diagnostics/problem.js";
+import { type Draft, UNREAD } from "../draft.js";
+import { FIELD_SCHEMAS, type FieldName, type Fields, isField } from "./fields.js";
+import { timezoneHint } from "./timezone.js";
+
+type Wording = [message: string, hint: string];
+
+const MAX_PROBLEMS = 20;
+
+const EVE_FIELDS = new Map<string, Wording>([
+  [
+    "run",
+    [
+      "A routine has no run handler: Tilde invokes the agent with a prompt.",
+      "Say in the prompt what to do, and give the agent a tool for it.",
+    ],
+  ],
+  [
+    "to",
+    [
+      "A routine has no recipient: its output is sent nowhere by itself.",
+      "Say in the prompt whom to tell, and give the agent a tool that sends it.",
+    ],
+  ],
+  [
+    "channel",
+    [
+      "A routine has no channel: each run is a new Tilde session.",
+      "Say in the prompt where to post, and give the agent a tool that posts.",
+    ],
+  ],
+  ["content", ["What Eve calls content is a routine's prompt.", "Rename it to prompt. In Markdown, make it the body."]],
+  [
+    "markdown",
+    ["What older Eve calls markdown is a routine's prompt.", "Rename it to prompt. In Markdown, make it the body."],
+  ],
+]);
+
+const WRONG_TYPE: Record<Exclude<FieldName, "timezone">, Wording> = {
+  cron: ["The cron must be a string.", 'Write it in quotes, as in "0 9 * * 1-5".'],
+  prompt: ["The prompt must be a string.", 'For an array of lines, add .join("\\n").'],
+  enabled: ["enabled must be true or false.", "Write true or false, without quotes."],
+  labels: ["labels must be pairs of a name and text.", 'Write, for instance, labels: { team: "ops" }.'],
+  allow: [
+    "allow takes only email, phone and number. Credentials can never be allowed.",
+    'Write, for instance, allow: ["email"].',
+  ],
+};
+
+/** The fields that are known and have the right type. The rest become problems. */
+export function checkFields(draft: Draft, problems: Problem[]): Fields {
+  const fields: Record<string, unknown> = {};
+  for (const [key, value] of draft.fields) {
+    if (value === UNREAD && isField(key)) continue;
+    const problem = isField(key) ? valueProblem(draft, key, value) : unknownField(draft, key);
+    if (!problem) fields[key] = value;
+    else if (problems.push(problem) >= MAX_PROBLEMS) break;
+  }
+  const has = (...keys: string[]): boolean => keys.some((key) => draft.fields.has(key));
+  if (!has("cron"))
+    problems.push(missing(draft, "cron", 'Add one, such as cron: "0 9 * * 1-5" for 09:00 UTC on weekdays.'));
+  if (!has("prompt", "run", "content", "markdown"))
+    problems.push(missing(draft, "prompt", "Add one that says what the agent should do."));
+  return fields;
+}
+
+function missing(draft: Draft, key: string, hint: string): Problem {
+  return { code: "field-missing", message: `This routine has no ${key}.`, hint, at: draft.placeOf([]) };
+}
+
+function unknownField(draft: Draft, key: string): Problem {
+  const at = draft.placeOf([key], "key");
+  const eve = EVE_FIELDS.get(key);
+  if (eve) return { code: "field-from-eve", message: eve[0], hint: eve[1], at };
+  const names = Object.keys(FIELD_SCHEMAS);
+  const meant = /^schedule/i.test(key) ? "cron" : /^(?:tz|zone)$/i.test(key) ? "timezone" : nearest(key, names);
+  const guess = /^(?:disable|pause)/i.test(key)
+    ? "To switch it off, write enabled: false."
+    : `Did you mean "${meant}"?`;
+  return {
+    code: "field-unknown",
+    message: `"${key}" is not a field of a routine.`,
+    hint: `${guess} The fields are ${names.join(", ")}.`,
+    at,
+  };
+}
+
+function valueProblem(draft: Draft, key: FieldName, value: unknown): Problem | undefined {
+  if (key === "labels" && typeof value === "object" && value && !Array.isArray(value))
+    return labelsProblem(draft, value);
+  if (v.is(FIELD_SCHEMAS[key], value) && !(key === "labels" && Array.isArray(value))) return undefined;
+  const at = draft.placeOf([key]);
+  if (key === "timezone") {
+    return {
+      code: "timezone",
+      message: 'Routines run in UTC, so timezone can only be "UTC".',
+      hint: timezoneHint(value, draft.fields.get("cron")),
+      at,
+    };
+  }
+  return { code: "field-type", message: WRONG_TYPE[key][0], hint: WRONG_TYPE[key][1], at };
+}
+
+function labelsProblem(draft: Draft, labels: object): Problem | undefined {
+  const problem = (path: string[], message: string, hint: string): Problem => ({
+    code: "labels",
+    message,
+    hint,
+    at: draft.placeOf(["labels", ...path]),
+  });
+  const entries = Object.entries(labels);
+  if (entries.length > LIMITS.labels) {
+    return problem([], `There are ${entries.length} labels, past the limit of ${LIMITS.labels}.`, "Remove some.");
+  }
+  for (const [name, text] of entries) {
+    if (typeof text !== "string")
+      return problem([name], "A label's value must be text.", 'Put it in quotes, as in version: "1.10".');
+    if (!name || name.length > LIMITS.labelKeyLength || text.length > LIMITS.labelValueLength) {
+      const limits = `1 to ${LIMITS.labelKeyLength} characters for a name and ${LIMITS.labelValueLength} for a value`;
+      return problem([name], `This label is outside the limit of ${limits}.`, "Change its length.");
+    }
+    // valibot drops these keys from a record, so the label would vanish when the manifest is read.
+    if (["__proto__", "prototype", "constructor"].includes(name))
+      return problem([name], `"${name}" cannot name a label.`, "Rename it.");
+    if (`${name} ${text}`.search(UNPRINTABLE) >= 0 || !`${name} ${text}`.isWellFormed()) {
+      return problem([name], "This label holds a control character or half a surrogate pair.", "Remove it.");
+    }
+  }
+  return undefined;
+}

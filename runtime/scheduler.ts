@@ -1,8 +1,19 @@
 // What deploy, status and the endpoint need from the service that owns the clock, in our own terms.
-// runtime/tilde/ holds the one adapter. Its methods reject with a RoutineError that holds no prompt and no key.
+// runtime/tilde/ holds the one adapter. Its methods reject with a SchedulerError that holds no prompt and no key.
+
+import { RoutineError } from "./errors.js";
 
 export interface CallOptions {
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
+  /** The prompts that an error could echo. Without them, the scheduler's own error text is never shown. */
+  prompts?: readonly string[];
+}
+
+/** A failed call. */
+export class SchedulerError extends RoutineError {
+  /** Whether the same call could succeed later. If it was a write, it may even have been applied. */
+  transient = false;
+  retryAfterMs = 0;
 }
 
 export interface RemoteAgent {
@@ -14,7 +25,6 @@ export interface RemoteAgent {
   /** Whether `openbot dev` has pointed the agent at a development tunnel. */
   tunnelled: boolean;
   concurrencyPolicy: string | undefined;
-  timeoutMs: number | undefined;
 }
 
 /** What a deploy records on a remote routine: who owns it, and what was last applied. */
@@ -48,8 +58,10 @@ export interface RemoteRoutine {
   triggers: RemoteTrigger[];
   stamp: Stamp | undefined;
   lastSessionId: string | undefined;
-  createdAt: Date;
+  lastRunAt: Date | undefined;
   updatedAt: Date;
+  /** What the adapter must send back unchanged. */
+  kept: unknown;
 }
 
 export interface RoutineWrite {
@@ -66,7 +78,8 @@ export interface RoutineWrite {
 /** One firing of a routine, as the scheduler recorded it. */
 export interface Execution {
   id: string;
-  trigger: "schedule" | "manual";
+  /** Undefined for a manual run. */
+  triggerId: string | undefined;
   startedAt: Date;
   completedAt: Date | undefined;
   /** Can hold tool output or a prompt: classify it, never show it. */
@@ -77,28 +90,36 @@ export interface Execution {
 /** The agent's work in a session. */
 export interface Turn {
   id: string;
-  sessionId: string;
   status: "pending" | "running" | "completed" | "failed" | "cancelled";
   createdAt: Date;
-  completedAt: Date | undefined;
   /** Can hold tool output or a prompt: classify it, never show it. */
   errorText: string | undefined;
 }
 
+export interface ExecutionQuery extends CallOptions {
+  /** How many of the newest are needed. */
+  count: number;
+  /** Stop early once this session's is among them. */
+  sessionId?: string;
+}
+
+/** Reads and `startRun` retry by themselves. Other writes are tried once, since only a new read can tell what is safe. */
 export interface Scheduler {
   /** Undefined if there is no such agent. */
   getAgent(agentId: string, options?: CallOptions): Promise<RemoteAgent | undefined>;
-  /** Every page, or a rejection. */
-  listRoutines(agentId: string, options?: CallOptions): Promise<RemoteRoutine[]>;
+  /** Every routine of the team, whatever its agent, since one of ours may have been pointed at another. */
+  listRoutines(options?: CallOptions): Promise<RemoteRoutine[]>;
   /** Undefined if there is no such routine. */
   getRoutine(id: string, options?: CallOptions): Promise<RemoteRoutine | undefined>;
   /** Creates the routine, or replaces `previous` at its version. */
   putRoutine(write: RoutineWrite, previous: RemoteRoutine | undefined, options?: CallOptions): Promise<RemoteRoutine>;
+  /** Changes nothing but `enabled` and the stamp. */
+  switchOff(previous: RemoteRoutine, stamp: Stamp, options?: CallOptions): Promise<RemoteRoutine>;
   deleteRoutine(id: string, options?: CallOptions): Promise<void>;
-  /** Idempotent on `runId`, so it is safe to retry. */
-  startRun(routineId: string, runId: string, options?: CallOptions): Promise<{ runId: string; sessionId: string }>;
-  /** Page by page, fetched on demand, in an order that Tilde does not promise. */
-  executions(routineId: string, options?: CallOptions): AsyncIterable<Execution[]>;
+  /** Idempotent on `runId`. Resolves to the run's session id. */
+  startRun(routineId: string, runId: string, options?: CallOptions): Promise<string>;
+  /** Newest first. There may be more than were asked for. */
+  listExecutions(routineId: string, query: ExecutionQuery): Promise<Execution[]>;
   /** The turns of one session, oldest first. May be empty just after a firing. */
   listTurns(sessionId: string, options?: CallOptions): Promise<Turn[]>;
 }

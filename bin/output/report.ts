@@ -11,12 +11,13 @@ export async function report(flags: CommonFlags, command: () => Promise<Outcome 
   process.exitCode = outcome.failed ? 1 : 0;
 }
 
-function failure(thrown: unknown): Outcome {
+/** Prints an error. `partial` is what the command had found by then. */
+export function failure(thrown: unknown, partial: object = {}): Outcome {
   const { code, message, hint } =
     thrown instanceof RoutineError ? thrown : new RoutineError("unexpected", printable(String(thrown)));
   const { bold, red, cyan } = coloursFor(process.stderr);
   note(`${bold(red(`error[${code}]`))}: ${message}${hint ? `\n  ${cyan("hint")}: ${hint}` : ""}`);
-  return { json: { error: { code, message, hint } }, text: () => "", failed: true };
+  return { json: { ...partial, error: { code, message, hint } }, text: () => "", failed: true };
 }
 
 /** JSON leaves some characters bare that a terminal or a CI runner would obey. */

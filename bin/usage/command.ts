@@ -18,6 +18,9 @@ export interface Outcome {
   failed?: boolean;
 }
 
+export const ACCESS_HELP =
+  "\nTilde access comes from TILDE_API_KEY, TILDE_ORG_ID, TILDE_TEAM_ID and, optionally, TILDE_BASE_URL.";
+
 export function addCommand(routine: Command, nameAndArguments: string, summary: string): Command {
   return routine
     .command(nameAndArguments)

@@ -1,3 +1,14 @@
 import type { Command } from "commander";
+import { ACCESS_HELP, addCommand, perform } from "./command.js";
 
-export function addDeployCommands(_routine: Command): void {}
+export function addDeployCommands(routine: Command): void {
+  addCommand(routine, "deploy [manifest]", "Make Tilde match the manifest: plan, then apply")
+    .option("--dry-run", "show the plan, and write nothing")
+    .option("--prune", "delete routines that left the source, instead of switching them off")
+    .option("--resume", "switch on again routines that were switched off in Tilde")
+    .option("--adopt", "take over routines that another installation deployed")
+    .option("--allow-empty", "let an empty manifest stop every routine")
+    .option("--allow-stale", "deploy a manifest that differs from the source, as in a rollback")
+    .addHelpText("after", ACCESS_HELP)
+    .action((path, flags) => perform(flags, async () => (await import("../commands/deploy.js")).deploy(path, flags)));
+}

@@ -1,0 +1,68 @@
+import type { Progress } from "../../runtime/deploy/apply-steps.js";
+import type { Action, Policy } from "../../runtime/deploy/decide.js";
+import { applyPlan, planRoutines } from "../../runtime/deploy/plan.js";
+import { plural, printable } from "../../runtime/text.js";
+import { builtManifest, requireFresh } from "../manifests.js";
+import { formatPlan } from "../output/plan.js";
+import { failure } from "../output/report.js";
+import { note, print } from "../output/terminal.js";
+import type { CommonFlags, Outcome } from "../usage/command.js";
+
+interface DeployFlags extends CommonFlags, Policy {
+  dryRun?: boolean;
+  allowStale?: boolean;
+}
+
+const PROGRESS_EVERY_MS = 500;
+const FAILURES_SHOWN = 50;
+
+export async function deploy(path: string | undefined, flags: DeployFlags): Promise<Outcome> {
+  const { manifest, file } = await builtManifest(path, flags);
+  if (!flags.allowStale) await requireFresh(manifest, file, flags);
+  const plan = await planRoutines(manifest, flags);
+  const { target, actions, refusal } = plan;
+  if (!flags.json) print(process.stdout, formatPlan(target, actions));
+  if (refusal) return failure(refusal, { target, actions });
+  if (flags.dryRun) {
+    return {
+      json: { target, actions },
+      text: () => "Dry run: nothing was written.",
+      failed: actions.some(({ error }) => error),
+    };
+  }
+  // A second signal finds no listener, and ends the process at once.
+  const interrupt = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
+  const deployment = await applyPlan(plan, { signal: interrupt.signal, onProgress: throttledProgress() });
+  const interrupted = interrupt.signal.aborted && !deployment.ok;
+  return {
+    json: { target, actions: deployment.actions },
+    text: () => summary(deployment.actions, interrupted),
+    failed: !deployment.ok,
+  };
+}
+
+function throttledProgress(): (progress: Progress) => void {
+  let last = Date.now();
+  return ({ done, total }) => {
+    if (Date.now() - last < PROGRESS_EVERY_MS) return;
+    last = Date.now();
+    note(`Applying: ${done} of ${total}`);
+  };
+}
+
+function summary(actions: Action[], interrupted: boolean): string {
+  const failed = actions.filter(({ error }) => error);
+  const applied = plural(
+    actions.filter(({ action, error }) => !error && action !== "no-op" && action !== "retain").length,
+    "change",
+  );
+  if (failed.length === 0) return `Deployed: ${applied}.`;
+  if (interrupted) return `Interrupted after ${applied}, with ${failed.length} left. Deploy again to finish.`;
+  const lines = failed.slice(0, FAILURES_SHOWN).map(({ id, slug, error }) => `  ${printable(slug ?? id)}: ${error}`);
+  if (failed.length > lines.length) lines.push(`  and ${failed.length - lines.length} more, which --json lists`);
+  return [
+    `\nApplied ${applied}, but ${plural(failed.length, "routine")} failed. Deploying again is safe.`,
+    ...lines,
+  ].join("\n");
+}

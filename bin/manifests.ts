@@ -1,0 +1,80 @@
+// Where a command that talks to Tilde gets its manifest.
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { isError } from "../compiler/diagnostics/diagnostic.js";
+import { manifestPath, type RoutinesOptions, resolveSettings } from "../compiler/settings.js";
+import { RoutineError } from "../runtime/errors.js";
+import type { Manifest } from "../runtime/model/manifest.js";
+import { readManifest } from "../runtime/model/read-manifest.js";
+import { plural, printable } from "../runtime/text.js";
+import { optionsOf, settingsOf } from "./project.js";
+import type { CommonFlags } from "./usage/command.js";
+
+/** The file that was named, or else the one that `build` writes. */
+export async function builtManifest(
+  path: string | undefined,
+  flags: CommonFlags,
+): Promise<{ manifest: Manifest; file: string }> {
+  const file = path ?? relative(".", manifestPath(settingsOf(flags)));
+  const manifest = await readManifest(file);
+  for (const setting of ["agentId", "installation"] as const) {
+    if (flags[setting] === undefined || flags[setting] === manifest[setting]) continue;
+    const message = `The manifest was built with ${setting} "${printable(manifest[setting])}", and a flag cannot change that.`;
+    throw new RoutineError("manifest-settings", message, "Build it again with that flag.");
+  }
+  return { manifest, file };
+}
+
+/** Compiles the source. Its error shows no code frame, as these commands never print a prompt. */
+export async function sourceManifest(options: RoutinesOptions): Promise<Manifest> {
+  const { Compiler } = await import("../compiler/compiler.js");
+  const { manifest, reports } = await new Compiler(options).compile();
+  if (manifest) return manifest;
+  const errors = reports.filter(isError).map(({ diagnostic }) => diagnostic);
+  const [first] = errors.map(({ file, line, message }) => `${printable(file)}${line ? `:${line}` : ""}: ${message}`);
+  throw new RoutineError(
+    "source-invalid",
+    `The source has ${plural(errors.length, "error")}. ${first}`,
+    'Run "openbot routine check" for the fixes.',
+  );
+}
+
+/** The file that was named; else the source; else, where there is no source, the built manifest. */
+export async function currentManifest(path: string | undefined, flags: CommonFlags): Promise<Manifest> {
+  if (path === undefined) {
+    const settings = settingsOf(flags);
+    if (existsSync(join(settings.root, settings.agentDir)) || !existsSync(manifestPath(settings)))
+      return sourceManifest(optionsOf(flags));
+  }
+  return (await builtManifest(path, flags)).manifest;
+}
+
+/** Rejects if the manifest's source is here and compiles to something else. */
+export async function requireFresh(manifest: Manifest, file: string, flags: CommonFlags): Promise<void> {
+  const { agentDir, agentId, installation } = manifest;
+  const roots =
+    flags.root === undefined
+      ? [dirname(resolve(file)), "."].map((cwd) => resolveSettings({ agentDir }, cwd).settings.root)
+      : [flags.root];
+  const root = roots.find((folder) => existsSync(resolve(folder, agentDir)));
+  if (root === undefined) return;
+  const stale = (why: string): RoutineError =>
+    new RoutineError(
+      "manifest-stale",
+      `${printable(file)} is stale. ${why}`,
+      "Build again. To deploy it as it is, as in a rollback, pass --allow-stale.",
+    );
+  const current = await sourceManifest({ root, agentDir, agentId, installation }).catch((error) => {
+    throw error instanceof RoutineError ? stale(error.message) : error;
+  });
+  if (current.digest === manifest.digest) return;
+  const changed = Object.keys({ ...manifest.sources, ...current.sources }).filter(
+    (path) => manifest.sources[path] !== current.sources[path],
+  );
+  const more = changed.length > 1 ? ` and ${plural(changed.length - 1, "other file")}` : "";
+  throw stale(
+    changed[0]
+      ? `${printable(changed[0])}${more} changed since it was built.`
+      : "Its source compiles to another digest.",
+  );
+}

@@ -1,0 +1,55 @@
+import { setMaxListeners } from "node:events";
+import { RoutineError } from "./errors.js";
+import type { Owner } from "./model/ids.js";
+import type { Manifest } from "./model/manifest.js";
+import type { Timing } from "./retry.js";
+import type { CallOptions, RemoteAgent, Scheduler } from "./scheduler.js";
+import { printable } from "./text.js";
+import { resolveAccess, type TildeOptions } from "./tilde/access.js";
+import { tildeScheduler } from "./tilde/scheduler.js";
+
+export interface RemoteOptions {
+  tilde?: TildeOptions | undefined;
+  timing?: Timing | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** Whose routines, and where. */
+export interface Target extends Owner {
+  installation: string;
+}
+
+export interface Connection {
+  scheduler: Scheduler;
+  agent: RemoteAgent;
+  target: Target;
+  /** For a read that any of the manifest's prompts could be echoed by. */
+  call: CallOptions;
+}
+
+/** Finds the manifest's agent in Tilde, whose reply names the org and team that ids derive from. */
+export async function connect(
+  { agentId, installation, routines }: Manifest,
+  options: RemoteOptions,
+): Promise<Connection> {
+  const access = resolveAccess(options.tilde);
+  const scheduler = tildeScheduler(access, options.timing);
+  const call = { signal: shared(options.signal), prompts: routines.map(({ prompt }) => prompt) };
+  const agent = await scheduler.getAgent(agentId, call);
+  if (!agent) {
+    const hint = `Register the agent first, or check the agentId setting and ${access.names.teamId}.`;
+    throw new RoutineError(
+      "agent-unknown",
+      `Tilde has no agent "${printable(agentId)}" in team ${access.teamId}.`,
+      hint,
+    );
+  }
+  return { scheduler, agent, call, target: { orgId: agent.orgId, teamId: agent.teamId, agentId, installation } };
+}
+
+/** A follower of the signal that many calls can listen to at once without Node warning of a leak. */
+export function shared(signal: AbortSignal | undefined): AbortSignal | undefined {
+  const follower = signal && AbortSignal.any([signal]);
+  if (follower) setMaxListeners(0, follower);
+  return follower;
+}

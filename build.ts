@@ -17,6 +17,7 @@ const common = {
   target: "node20.19",
   mainFields: ["module", "main"],
   legalComments: "none",
+  external: ["oxc-parser", "#view-assets"],
   metafile: true,
 } satisfies BuildOptions;
 
@@ -25,9 +26,9 @@ const runtime = {
   ...common,
   entryPoints: {
     routines: "runtime/define.ts",
-    // deploy: "runtime/deploy.ts",
-    // endpoint: "runtime/endpoint/index.ts",
-    // view: "runtime/view/index.ts",
+    deploy: "runtime/deploy.ts",
+    endpoint: "runtime/endpoint/index.ts",
+    view: "runtime/view/index.ts",
   },
 } satisfies BuildOptions;
 
@@ -44,10 +45,25 @@ const tools = {
     "cli-routine": "bin/openbot-routine.ts",
   },
   minify: true,
-  external: ["oxc-parser"],
   alias: { "@secretlint/profiler": "./compiler/scan/no-profiler.ts" },
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
 } satisfies BuildOptions;
+
+/** The view's script and style as a module of two strings, so that a server that bundles the view needs no files. */
+async function viewAssets(): Promise<string> {
+  const entryPoints = ["runtime/view/client/main.ts", "runtime/view/client/style.css"];
+  const { outputFiles } = await build({
+    entryPoints,
+    outdir: "dist",
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2023",
+    write: false,
+  });
+  const [script, style] = outputFiles.map(({ text }) => JSON.stringify(text));
+  return `export const script = ${script};\nexport const style = ${style};\n`;
+}
 
 function licenceNotices(metafiles: Metafile[]): string {
   const inputs = metafiles.flatMap(({ outputs }) =>
@@ -64,6 +80,7 @@ function licenceNotices(metafiles: Metafile[]): string {
 
 rmSync("dist", { recursive: true, force: true });
 const results = await Promise.all([build(runtime), build(tools)]);
+writeFileSync("dist/view-assets.js", await viewAssets());
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licenceNotices(results.map(({ metafile }) => metafile)));
 for (const [name, schema] of Object.entries({ manifest: ManifestSchema, "front-matter": FrontMatterSchema })) {
   writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(toJsonSchema(schema), null, 2)}\n`);
@@ -72,4 +89,8 @@ if (!process.argv.includes("--no-types")) {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
     stdio: "inherit",
   });
+  const { compiler, esbuild, rollup, vite } = tools.entryPoints;
+  for (const [name, source] of Object.entries({ ...runtime.entryPoints, compiler, esbuild, rollup, vite })) {
+    writeFileSync(`dist/${name}.d.ts`, `export * from "./types/${source.replace(/ts$/, "js")}";\n`);
+  }
 }

@@ -29,7 +29,7 @@ export interface Connection {
 
 /** Finds the manifest's agent in Tilde, whose reply names the org and team that ids derive from. */
 export async function connect(
-  { agentId, installation, routines }: Manifest,
+  { agentId, installation, routines }: Pick<Manifest, "agentId" | "installation" | "routines">,
   options: RemoteOptions,
 ): Promise<Connection> {
   const access = resolveAccess(options.tilde);

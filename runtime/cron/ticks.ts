@@ -1,6 +1,6 @@
 import { type CronExpression, CronExpressionParser } from "cron-parser";
 import { MINUTE_MS } from "../time.js";
-import { parseCron } from "./parse.js";
+import { type Cron, parseCron } from "./parse.js";
 
 const CLOCK_SKEW_MS = 5000;
 
@@ -24,16 +24,19 @@ export function lastTick(cron: string, time: Date): Date {
   return cursor(cron, nextMinute).prev().toDate();
 }
 
-export function isTick(cron: string, time: Date): boolean {
-  const { minutes, hours, days, months, weekdays } = parseCron(cron);
+export function firesInHour({ hours, days, months, weekdays }: Cron, time: Date): boolean {
   return (
-    time.getTime() % MINUTE_MS === 0 &&
-    minutes.includes(time.getUTCMinutes()) &&
     hours.includes(time.getUTCHours()) &&
     days.includes(time.getUTCDate()) &&
     months.includes(time.getUTCMonth() + 1) &&
     weekdays.includes(time.getUTCDay())
   );
+}
+
+/** Whether the cron fires in the minute of `time`. */
+export function isTick(cron: string, time: Date): boolean {
+  const parsed = parseCron(cron);
+  return parsed.minutes.includes(time.getUTCMinutes()) && firesInHour(parsed, time);
 }
 
 /** The tick that a scheduled execution stands for. Tilde may record a start a few seconds ahead of its tick. */

@@ -5,7 +5,6 @@ import { type Owner, routineIdOf, triggerIdOf } from "../model/ids.js";
 import type { Routine } from "../model/manifest.js";
 import { withMarker } from "../model/marker.js";
 import type { RemoteRoutine, RemoteTrigger, RoutineWrite, Stamp } from "../scheduler.js";
-import { MINUTE_MS } from "../time.js";
 
 export type Change = "cron" | "prompt" | "enabled" | "labels" | "name" | "agent" | "triggers" | "stamp";
 
@@ -68,7 +67,7 @@ export function changesOf(write: RoutineWrite, remote: RemoteRoutine): Change[] 
 /** Tilde's next run, if it shows that Tilde reads the cron otherwise than we do. */
 export function wrongNextRun(write: RoutineWrite, remote: RemoteRoutine): Date | undefined {
   const next = write.enabled ? mainTrigger(remote, write.triggerId)?.nextRunAt : undefined;
-  return next && !isTick(write.cron, new Date(next.getTime() - (next.getTime() % MINUTE_MS))) ? next : undefined;
+  return next && !isTick(write.cron, next) ? next : undefined;
 }
 
 function sameLabels(a: Record<string, string>, b: Record<string, string>): boolean {

@@ -1,0 +1,39 @@
+import { runRoutine, type StartedRun } from "../../runtime/status/run-now.js";
+import { printable } from "../../runtime/text.js";
+import { currentManifest } from "../manifests.js";
+import { paintStatus } from "../output/runs.js";
+import { note, print } from "../output/terminal.js";
+import type { CommonFlags, Outcome } from "../usage/command.js";
+
+interface RunFlags extends CommonFlags {
+  follow?: boolean;
+  deployed?: boolean;
+  timeout: number;
+}
+
+export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
+  const { follow, deployed, timeout } = flags;
+  // Printed at once, so that the ids are there even if following is cut short.
+  const onStarted = ({ runId, sessionId }: StartedRun): void => {
+    print(
+      process[flags.json ? "stderr" : "stdout"],
+      `Started ${printable(slug)}\n  run      ${runId}\n  session  ${printable(sessionId)}`,
+    );
+    if (follow) note("Waiting for the turn to end. Ctrl-C stops the waiting, not the run.");
+  };
+  const result = await runRoutine(await currentManifest(undefined, flags), slug, {
+    follow,
+    deployed,
+    timeoutMs: timeout * 1000,
+    onStarted,
+  });
+  const { status, turnId, error } = result;
+  const why =
+    status === "running" ? `No result after ${timeout} s. See "openbot routine runs ${printable(slug)}" later.` : error;
+  const lines = [turnId && `  turn     ${printable(turnId)}`, status && `  status   ${paintStatus({ status })}`, why];
+  return {
+    json: result,
+    text: () => lines.filter(Boolean).join("\n"),
+    failed: Boolean(follow) && status !== "completed",
+  };
+}

@@ -1,0 +1,35 @@
+import { hash, randomBytes, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { serve } from "@hono/node-server";
+import { RoutineError, systemCode } from "../../runtime/errors.js";
+import { routinesView } from "../../runtime/view/index.js";
+import { currentManifest } from "../manifests.js";
+import type { CommonFlags, Outcome } from "../usage/command.js";
+
+export async function ui(path: string | undefined, flags: CommonFlags & { port?: number }): Promise<Outcome> {
+  // In the address and not a cookie, which every other port on this machine would be sent too.
+  const token = randomBytes(24).toString("base64url");
+  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
+  const view = routinesView({
+    manifest: () => currentManifest(path, flags),
+    authorize: ({ url }) =>
+      timingSafeEqual(digest(new URL(url).searchParams.get("token") ?? ""), digest(token)) ||
+      new Response('Open the whole address that "openbot routine ui" printed.', { status: 403 }),
+  });
+  await currentManifest(path, flags);
+  const server = serve({ fetch: view, hostname: "127.0.0.1", port: flags.port ?? 0, overrideGlobalObjects: false });
+  await once(server, "listening").catch((error) => {
+    throw new RoutineError(
+      "port-unavailable",
+      `Cannot listen on port ${flags.port} (${systemCode(error)}).`,
+      "Choose another --port, or leave it out.",
+    );
+  });
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`;
+  return {
+    json: { url },
+    text: () =>
+      `The Routines view: ${url}\nAnyone on this machine who has that address can run routines. Ctrl-C stops.`,
+  };
+}

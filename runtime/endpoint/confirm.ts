@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { genuineStamp } from "../deploy/compare.js";
+import { RoutineError } from "../errors.js";
+import type { Execution, RemoteRoutine, Scheduler } from "../scheduler.js";
+
+const CONFIRM_MS = 3000;
+const FIRST_PAUSE_MS = 50;
+
+export interface Confirmed {
+  routine: RemoteRoutine;
+  slug: string;
+  /** Undefined if Tilde shows the session only as the routine's last. */
+  execution: Execution | undefined;
+}
+
+interface Claimed {
+  agentId: string;
+  routineId: string;
+  sessionId: string;
+}
+
+/** Asks Tilde whether the routine opened this session. Gives the cause, in words, if it does not say so in time. */
+export async function confirm(
+  scheduler: Scheduler,
+  { agentId, routineId, sessionId }: Claimed,
+): Promise<Confirmed | { cause: string }> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), CONFIRM_MS);
+  const { signal } = deadline;
+  let cause = "Tilde did not answer in time.";
+  try {
+    for (let pause = FIRST_PAUSE_MS; ; pause *= 1.5) {
+      const listed = scheduler
+        .listExecutions(routineId, { count: 500, sessionId, signal })
+        .catch((error: Error) => error);
+      const routine = await scheduler.getRoutine(routineId, { signal });
+      const slug = routine && genuineStamp({ ...routine, agentId }, routine)?.slug;
+      if (!routine || slug === undefined)
+        return { cause: "The marker names no routine that was deployed for this agent." };
+      const rows = await listed;
+      const execution = rows instanceof Error ? undefined : rows.find((row) => row.sessionId === sessionId);
+      if (execution || [routine, ...routine.triggers].some(({ lastSessionId }) => lastSessionId === sessionId))
+        return { routine, slug, execution };
+      if (rows instanceof Error) throw rows;
+      cause = "This session is not one of the routine's runs.";
+      await sleep(pause, undefined, { signal });
+    }
+  } catch (error) {
+    return { cause: error instanceof RoutineError ? error.message : cause };
+  } finally {
+    clearTimeout(timer);
+    deadline.abort();
+  }
+}

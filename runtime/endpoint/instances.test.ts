@@ -1,0 +1,73 @@
+import pMap from "p-map";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { startProcess } from "../../fixtures/testing/cli.js";
+import { manifestOf } from "../../fixtures/testing/manifest.js";
+import { PROGRAMS } from "../../fixtures/testing/programs.js";
+import { tempFolder } from "../../fixtures/testing/project.js";
+import { startRedis } from "../../fixtures/testing/redis.js";
+import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
+
+async function startInstance(tilde, place) {
+  const { child, output, done } = startProcess(
+    process.execPath,
+    ["--import", "tsx", "fixtures/testing/agent-process.ts", place],
+    { env: tilde.env },
+  );
+  onTestFinished(() => child.kill("SIGKILL"));
+  const url = await vi.waitFor(() => /^http.*(?=\n)/.exec(output.stdout)[0], { timeout: 60_000 });
+  return { url, child, done, sessions: () => output.stdout.match(/(?<=^turn ).*(?=\n)/gm) ?? [] };
+}
+
+const PLACES = { files: async () => tempFolder(), Redis: async () => (await startRedis()).url };
+
+for (const [name, open] of Object.entries(PLACES)) {
+  describe.skipIf(name === "Redis" && !PROGRAMS["redis-server"])(`on ${name}`, () => {
+    test("1,000 ticks, each delivered five times at once to four processes, start 1,000 turns", {
+      timeout: 300_000,
+    }, async () => {
+      const tilde = await startTilde();
+      await deployTo(
+        tilde,
+        manifestOf(Array.from({ length: 100 }, (_, index) => ({ slug: `r${index}`, cron: "* * * * *" }))),
+      );
+      tilde.delivery.automatic = false;
+      const place = await open();
+      const instances = await Promise.all(Array.from({ length: 4 }, () => startInstance(tilde, place)));
+      const firings = tilde.advanceTo(tilde.state.now + 10 * 60_000);
+      const deliver = ({ turn }, index) =>
+        Promise.all([0, 1, 2, 3, 4].map((copy) => tilde.delivery.send(turn, instances[(index + copy) % 4])));
+      const replies = await pMap(firings, deliver, { concurrency: 8 });
+      expect(
+        replies.map((five) =>
+          five
+            .map(({ status }) => status)
+            .sort()
+            .join(),
+        ),
+      ).toEqual(Array(1000).fill("200,202,202,202,202"));
+      await vi.waitFor(() =>
+        expect(instances.flatMap(({ sessions }) => sessions()).sort()).toEqual(
+          firings.map(({ sessionId }) => sessionId).sort(),
+        ),
+      );
+    });
+
+    test("after a process is killed in mid-turn, a redelivery starts nothing", async () => {
+      const tilde = await startTilde();
+      await deployTo(tilde, manifestOf([{ slug: "a", prompt: "Hang." }]));
+      const place = await open();
+      const first = await startInstance(tilde, place);
+      tilde.agent.endpoint_url = first.url;
+      const { turn, ended } = tilde.tick("a");
+      await vi.waitUntil(() => first.sessions().length, { timeout: 10_000 });
+      first.child.kill("SIGKILL");
+      await ended;
+      const second = await startInstance(tilde, place);
+      expect([turn.status, (await tilde.delivery.send(turn, second)).status, second.sessions()]).toEqual([
+        "failed",
+        202,
+        [],
+      ]);
+    });
+  });
+}

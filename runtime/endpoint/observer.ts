@@ -1,0 +1,61 @@
+import { within } from "../bounded.js";
+import { systemCode } from "../errors.js";
+import { printable } from "../text.js";
+import type { FinishEvent, Hooks, LogEntry, Logger, StartEvent } from "./options.js";
+
+const START_HOOK_MS = 2000;
+/** With the default time-out, this still ends a run inside Tilde's 300 seconds. */
+const FINISH_HOOK_MS = 5000;
+
+const JSON_LINES: Logger = {
+  info: (entry) => console.log(JSON.stringify({ time: new Date(), level: "info", ...entry })),
+  error: (entry) => console.error(JSON.stringify({ time: new Date(), level: "error", ...entry })),
+};
+
+/** An error's kind. Its message could hold a prompt, tool output or an address with a password. */
+export function kindOf(error: unknown): string {
+  const code = systemCode(error);
+  return printable(typeof code === "string" ? code : error instanceof Error ? error.name : typeof error, 60);
+}
+
+/** Calls the user's logger and hooks so that they cannot affect a run. */
+export class Observer {
+  readonly #hooks: Hooks;
+  readonly #logger: Logger;
+  readonly #agentId: string;
+
+  constructor(agentId: string, hooks: Hooks = {}, logger: Logger = JSON_LINES) {
+    this.#agentId = agentId;
+    this.#hooks = hooks;
+    this.#logger = logger;
+  }
+
+  log(level: keyof Logger, entry: LogEntry): void {
+    // There is nowhere to report a logger that fails.
+    (async () => this.#logger[level]({ ...entry, agentId: this.#agentId }))().catch(() => {});
+  }
+
+  /** `ids` is undefined for ordinary chat, which is not logged. */
+  async started(event: StartEvent, ids: object | undefined): Promise<void> {
+    if (ids) this.log("info", { event: event.continuation ? "continuation.started" : "routine.started", ...ids });
+    if (this.#hooks.onStart)
+      await this.#call("onStart", START_HOOK_MS, ids, async () => this.#hooks.onStart?.({ ...event }));
+  }
+
+  async finished(event: FinishEvent, ids: object | undefined): Promise<void> {
+    const { status, durationMs, continuation, error } = event;
+    if (ids) {
+      const outcome = { status, durationMs, ...(error !== undefined && { errorKind: kindOf(error) }) };
+      const level = status === "completed" || status === "skipped" ? "info" : "error";
+      this.log(level, { event: continuation ? "continuation.finished" : "routine.finished", ...ids, ...outcome });
+    }
+    if (this.#hooks.onFinish)
+      await this.#call("onFinish", FINISH_HOOK_MS, ids, async () => this.#hooks.onFinish?.(event));
+  }
+
+  async #call(hook: string, boundMs: number, ids: object | undefined, call: () => Promise<unknown>): Promise<void> {
+    await within(boundMs, call()).catch((error) =>
+      this.log("error", { event: "hook.failed", ...ids, hook, errorKind: kindOf(error) }),
+    );
+  }
+}

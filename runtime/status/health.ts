@@ -1,0 +1,17 @@
+import type { RoutineStatus } from "./status.js";
+
+export type Health = "failing" | "attention" | "healthy" | "off";
+
+const ORDER: Health[] = ["failing", "attention", "healthy", "off"];
+
+/** How much an owner should worry. A missed or skipped run is no fault of state, but the work was not done. */
+export function healthOf({ state, lastRun, missedAt, enabled }: RoutineStatus): Health {
+  if (state === "error" || missedAt) return "failing";
+  if (state !== "reconciled") return "attention";
+  if (!enabled) return "off";
+  return lastRun?.skipped === "late" || lastRun?.status === "cancelled" ? "attention" : "healthy";
+}
+
+export function problemsFirst(routines: RoutineStatus[]): RoutineStatus[] {
+  return routines.toSorted((a, b) => ORDER.indexOf(healthOf(a)) - ORDER.indexOf(healthOf(b)));
+}

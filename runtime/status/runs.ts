@@ -1,0 +1,42 @@
+import pMap from "p-map";
+import type { Manifest } from "../model/manifest.js";
+import { byCodeUnit } from "../text.js";
+import { findDeployed } from "./deployed.js";
+import { missedTicks } from "./missed.js";
+import { type Run, readRun } from "./run.js";
+import type { StatusOptions } from "./status.js";
+
+export interface RunsOptions extends StatusOptions {
+  /** Default: 20. */
+  limit?: number | undefined;
+}
+
+const MISSED = "Tilde never fired this tick. Check that the agent was enabled, and Tilde's own status.";
+
+/** A routine's recent runs and missed ticks, newest first. */
+export async function routineRuns(
+  manifest: Manifest,
+  slug: string,
+  options: RunsOptions = {},
+): Promise<{ runs: Run[] }> {
+  const { limit = 20, now = new Date() } = options;
+  const { scheduler, remote, call } = await findDeployed(manifest, slug, options);
+  const { signal } = call;
+  const executions = await scheduler.listExecutions(remote.id, { count: limit, signal });
+  const fired = await pMap(
+    executions.slice(0, limit),
+    (execution) => readRun(scheduler, remote, execution, now, { signal }),
+    { concurrency: 20 },
+  );
+  const missed = missedTicks(remote, executions, now, limit).map(
+    (tick): Run => ({
+      status: "missed",
+      trigger: "schedule",
+      startedAt: null,
+      scheduledAt: tick.toISOString(),
+      error: MISSED,
+    }),
+  );
+  const timeOf = ({ startedAt, scheduledAt }: Run): string => startedAt ?? (scheduledAt as string);
+  return { runs: [...fired, ...missed].sort((a, b) => byCodeUnit(timeOf(b), timeOf(a))).slice(0, limit) };
+}

@@ -1,0 +1,5 @@
+/** client/, as build.ts bundles it. */
+declare module "#view-assets" {
+  export const script: string;
+  export const style: string;
+}

@@ -1,0 +1,66 @@
+import { plural } from "../../text.js";
+import { formatTime, HOUR_MS } from "../../time.js";
+import type { Overview, Row } from "../overview.js";
+import { html, svg } from "./dom.js";
+
+const HOURS = 7 * 24;
+const HEIGHT = 40;
+/** A day with fewer hours in the picture has no room for its name. */
+const NAMED_HOURS = 12;
+
+function runsByHour({ weeks }: Overview, rows: Row[]): number[] {
+  const counts: number[] = Array(HOURS).fill(0);
+  for (const { activeCron } of rows) {
+    const week = activeCron === null ? undefined : weeks[activeCron];
+    for (let hour = 0; week && hour < HOURS; hour++) {
+      if (week.hours[hour] === "1")
+        counts[hour] = (counts[hour] ?? 0) + (hour === 0 ? week.runsInFirstHour : week.runsPerHour);
+    }
+  }
+  return counts;
+}
+
+/** The runs that Tilde has ahead for these routines: a bar for each hour, under each day's total. */
+export function weekChart(overview: Overview, rows: Row[]): HTMLElement {
+  const counts = runsByHour(overview, rows);
+  const most = Math.max(1, ...counts);
+  const timeAt = (hour: number): Date => new Date(Date.parse(overview.weekStart) + hour * HOUR_MS);
+  const dayStarts = counts.map((_, hour) => hour).filter((hour) => hour === 0 || timeAt(hour).getUTCHours() === 0);
+  const days = dayStarts.map((first, index) => {
+    const hours = counts.slice(first, dayStarts[index + 1]);
+    const bars = hours.flatMap((count, hour) => {
+      const height = Math.max(4, (count / most) * HEIGHT);
+      const tip = svg("title", {}, `${formatTime(timeAt(first + hour))}: ${plural(count, "run")}`);
+      return count ? svg("rect", { x: hour + 0.12, y: HEIGHT - height, width: 0.76, height }, tip) : [];
+    });
+    const [weekday, date] = timeAt(first).toUTCString().split(/,? /);
+    const day = html(
+      "li",
+      {},
+      svg(
+        "svg",
+        { viewBox: `0 0 ${hours.length} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+        ...bars,
+      ),
+      html(
+        "div",
+        { class: hours.length < NAMED_HOURS ? "unseen" : "day" },
+        html("b", {}, `${weekday}`, html("span", { class: "wide" }, ` ${Number(date)}`)),
+        html("span", {}, `${sum(hours)}`, html("span", { class: "wide" }, sum(hours) === 1 ? " run" : " runs")),
+      ),
+    );
+    day.style.flexGrow = `${hours.length}`;
+    return day;
+  });
+  const heading = html(
+    "h2",
+    { id: "week" },
+    "The coming seven days",
+    html("small", {}, `${plural(sum(counts), "run")}, by hour in UTC`),
+  );
+  return html("section", { class: "card week", "aria-labelledby": "week" }, heading, html("ol", {}, ...days));
+}
+
+function sum(counts: number[]): number {
+  return counts.reduce((total, count) => total + count, 0);
+}

@@ -1,0 +1,49 @@
+// What the page is sent. It holds no prompt and no key.
+import { parseCron } from "../cron/parse.js";
+import { firesInHour } from "../cron/ticks.js";
+import { type Health, healthOf, problemsFirst } from "../status/health.js";
+import type { RoutineStatus, Status } from "../status/status.js";
+import { HOUR_MS } from "../time.js";
+
+export interface Row extends RoutineStatus {
+  health: Health;
+}
+
+/** A cron's runs in the coming seven days. */
+export interface Week {
+  /** One character an hour from `weekStart`: 1 if it runs in that hour. */
+  hours: string;
+  runsPerHour: number;
+  /** The first hour is partly over. */
+  runsInFirstHour: number;
+}
+
+export interface Overview extends Omit<Status, "routines"> {
+  now: string;
+  weekStart: string;
+  /** Problems first. */
+  rows: Row[];
+  /** By a row's `activeCron`. */
+  weeks: Record<string, Week>;
+}
+
+export function overviewOf({ routines, ...rest }: Status, now: Date): Overview {
+  const start = now.getTime() - (now.getTime() % HOUR_MS);
+  const hours = Array.from({ length: 7 * 24 }, (_, index) => new Date(start + index * HOUR_MS));
+  const weekOf = (text: string): Week => {
+    const cron = parseCron(text);
+    return {
+      hours: hours.map((hour) => Number(firesInHour(cron, hour))).join(""),
+      runsPerHour: cron.minutes.length,
+      runsInFirstHour: cron.minutes.filter((minute) => minute > now.getUTCMinutes()).length,
+    };
+  };
+  const crons = new Set(routines.flatMap(({ activeCron }) => activeCron ?? []));
+  return {
+    ...rest,
+    now: now.toISOString(),
+    weekStart: new Date(start).toISOString(),
+    rows: problemsFirst(routines).map((routine) => ({ ...routine, health: healthOf(routine) })),
+    weeks: Object.fromEntries([...crons].map((cron) => [cron, weekOf(cron)])),
+  };
+}

@@ -41,7 +41,14 @@ interface NotAField<Reason> {
   readonly reason: Reason;
 }
 
-type IsBlank<Text> = Text extends "" ? true : Text extends `${" " | "\t" | "\n"}${infer Rest}` ? IsBlank<Rest> : false;
+/** It gives up after 100 blanks, before TypeScript would. */
+type IsBlank<Text, Seen extends 0[] = []> = Text extends ""
+  ? true
+  : Seen["length"] extends 100
+    ? false
+    : Text extends `${" " | "\t" | "\n"}${infer Rest}`
+      ? IsBlank<Rest, [...Seen, 0]>
+      : false;
 
 type CheckedPrompt<Text> = IsBlank<Text> extends true ? "The prompt is empty: say what the agent should do" : Text;
 

@@ -2,7 +2,7 @@ import { relative, resolve, sep } from "node:path";
 import { type Diagnostic, isError, type Report } from "../../compiler/diagnostics/diagnostic.js";
 import { formatReport } from "../../compiler/diagnostics/format.js";
 import { plural } from "../../runtime/text.js";
-import { coloursFor, note } from "./terminal.js";
+import { coloursFor, note, print } from "./terminal.js";
 
 /** Prints diagnostics for a person, unless JSON was asked for, and annotates the pull request under GitHub Actions. */
 export function showReports(reports: Report[], root: string, json: boolean | undefined): Diagnostic[] {
@@ -14,7 +14,10 @@ export function showReports(reports: Report[], root: string, json: boolean | und
   }
   if (process.env.GITHUB_ACTIONS === "true") {
     // The runner reads both streams, and stdout is taken when it holds JSON.
-    process[json ? "stderr" : "stdout"].write(diagnostics.map((diagnostic) => annotation(diagnostic, root)).join(""));
+    print(
+      process[json ? "stderr" : "stdout"],
+      diagnostics.map((diagnostic) => annotation(diagnostic, root)).join("\n"),
+    );
   }
   return diagnostics;
 }
@@ -29,5 +32,5 @@ function annotation({ severity, code, message, hint, file, line, column }: Diagn
   const properties = Object.entries({ file: path, line, col: column, title: code })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${String(value).replace(/[%\p{Cc}:,]/gu, encodeURIComponent)}`);
-  return `::${severity} ${properties.join(",")}::${(hint ? `${message}\n${hint}` : message).replace(/[%\r\n]/g, encodeURIComponent)}\n`;
+  return `::${severity} ${properties.join(",")}::${(hint ? `${message}\n${hint}` : message).replace(/[%\r\n]/g, encodeURIComponent)}`;
 }

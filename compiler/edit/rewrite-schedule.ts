@@ -40,7 +40,9 @@ export async function rewriteSchedule(scope: Scope, scopes: Scopes): Promise<Rew
     rename(whole.callee);
   } else {
     const top = /^#!.*\n/.exec(source.text)?.[0].length ?? 0;
-    edit.appendLeft(whole.start, `${ROUTINE_FORM.define}(`).prependRight(whole.end, ")");
+    // "as const" is valid on an object only, so it goes inside the call.
+    const end = whole.end + (/^\s+as\s+const\b/.exec(source.text.slice(whole.end))?.[0].length ?? 0);
+    edit.appendLeft(whole.start, `${ROUTINE_FORM.define}(`).appendLeft(end, ")");
     edit.appendLeft(
       top,
       `import { ${ROUTINE_FORM.define} } from "${ROUTINE_FORM.entry}";\n${/^import\b/.test(source.text) ? "" : "\n"}`,

@@ -22,7 +22,7 @@ export const CREDENTIAL_RULES: Rule[] = [
     kind: "credential",
     what: "an API key or token",
     pattern:
-      /\b(?:sk-|[sr]k_(?:live|test)_|whsec_|AIza|ya29\.|GOCSPX-|xai-|pypi-|AGE-SECRET-KEY-|gh[pousr]_|eyJ[\w-]{8,2000}\.eyJ)[\w.-]{16,}(?<!\.)/g,
+      /\b(?:sk-|[sr]k_(?:live|test)_|whsec_|AIza|ya29\.|GOCSPX-|xai-|pypi-|AGE-SECRET-KEY-|gh[pousr]_|eyJ(?<!-eyJ)[\w-]{8,2000}\.eyJ)[\w.-]{16,}(?<!\.)/g,
     confirm: ([value]) => looksGenerated(value),
   },
   {

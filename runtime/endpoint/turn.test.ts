@@ -4,7 +4,7 @@ import { MockLanguageModelV3 } from "ai/test";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { NEVER, startAgent, streamOf } from "../../fixtures/testing/agent.js";
+import { gate, NEVER, startAgent, streamOf } from "../../fixtures/testing/agent.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
 import { signedRequest } from "../../fixtures/tilde-simulator/delivery.js";
@@ -24,11 +24,8 @@ async function start(options) {
 
 /** A handler that holds each turn open until it is let go. */
 function gated() {
-  let open = () => {};
-  const gate = new Promise((resolve) => {
-    open = resolve;
-  });
-  return { open, handler: () => streamOf(START, gate, FINISH) };
+  const { opened, open } = gate();
+  return { open, handler: () => streamOf(START, opened, FINISH) };
 }
 
 /** A real AI SDK agent whose model calls one tool at every step. */

@@ -14,7 +14,7 @@ export interface Week {
   /** One character an hour from `weekStart`: 1 if it runs in that hour. */
   hours: string;
   runsPerHour: number;
-  /** The first hour is partly over. */
+  /** The first hour is partly over, and the last hour has the rest of its runs. */
   runsInFirstHour: number;
 }
 
@@ -29,7 +29,7 @@ export interface Overview extends Omit<Status, "routines"> {
 
 export function overviewOf({ routines, ...rest }: Status, now: Date): Overview {
   const start = now.getTime() - (now.getTime() % HOUR_MS);
-  const hours = Array.from({ length: 7 * 24 }, (_, index) => new Date(start + index * HOUR_MS));
+  const hours = Array.from({ length: 7 * 24 + 1 }, (_, index) => new Date(start + index * HOUR_MS));
   const weekOf = (text: string): Week => {
     const cron = parseCron(text);
     return {

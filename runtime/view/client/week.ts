@@ -3,7 +3,7 @@ import { formatTime, HOUR_MS } from "../../time.js";
 import type { Overview, Row } from "../overview.js";
 import { html, svg } from "./dom.js";
 
-const HOURS = 7 * 24;
+const HOURS = 7 * 24 + 1;
 const HEIGHT = 40;
 /** A day with fewer hours in the picture has no room for its name. */
 const NAMED_HOURS = 12;
@@ -12,9 +12,11 @@ function runsByHour({ weeks }: Overview, rows: Row[]): number[] {
   const counts: number[] = Array(HOURS).fill(0);
   for (const { activeCron } of rows) {
     const week = activeCron === null ? undefined : weeks[activeCron];
-    for (let hour = 0; week && hour < HOURS; hour++) {
-      if (week.hours[hour] === "1")
-        counts[hour] = (counts[hour] ?? 0) + (hour === 0 ? week.runsInFirstHour : week.runsPerHour);
+    if (!week) continue;
+    const { runsPerHour, runsInFirstHour } = week;
+    for (let hour = week.hours.indexOf("1"); hour >= 0; hour = week.hours.indexOf("1", hour + 1)) {
+      const runs = hour === 0 ? runsInFirstHour : hour === HOURS - 1 ? runsPerHour - runsInFirstHour : runsPerHour;
+      counts[hour] = (counts[hour] ?? 0) + runs;
     }
   }
   return counts;

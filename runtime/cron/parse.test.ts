@@ -104,4 +104,5 @@ test("a start a few seconds early belongs to the coming tick", () => {
 
 test("a cadence in words says UTC", () => {
   expect(describeCron("0 9 * * MON-FRI")).toBe("At 09:00, Monday through Friday (UTC)");
+  expect(describeCron("30 6 * * *")).toBe("At 06:30, every day (UTC)");
 });

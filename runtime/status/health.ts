@@ -1,3 +1,4 @@
+import { isFailure } from "./run.js";
 import type { RoutineStatus } from "./status.js";
 
 export type Health = "failing" | "attention" | "healthy" | "off";
@@ -6,7 +7,7 @@ const ORDER: Health[] = ["failing", "attention", "healthy", "off"];
 
 /** How much an owner should worry. A missed or skipped run is no fault of state, but the work was not done. */
 export function healthOf({ state, lastRun, missedAt, enabled }: RoutineStatus): Health {
-  if (state === "error" || missedAt) return "failing";
+  if (missedAt || (lastRun && isFailure(lastRun))) return "failing";
   if (state !== "reconciled") return "attention";
   if (!enabled) return "off";
   return lastRun?.skipped === "late" || lastRun?.status === "cancelled" ? "attention" : "healthy";

@@ -53,7 +53,7 @@ export function verdict({ rows, agentProblems }: Overview): HTMLElement {
     healthy && `${healthy} healthy`,
     off && `${off} off`,
   ];
-  const tally = parts.filter(Boolean).join(" · ");
+  const tally = parts.flatMap((part) => (part ? part.replaceAll(" ", "\u00a0") : [])).join(" · ");
   const problems = (failing ?? 0) + (attention ?? 0);
   if (agentProblems.length > 0) return banner("bad", "The agent needs attention", ...agentProblems, tally);
   if (problems > 0)

@@ -5,8 +5,6 @@ import { html, svg } from "./dom.js";
 
 const HOURS = 7 * 24 + 1;
 const HEIGHT = 40;
-/** A day with fewer hours in the picture has no room for its name. */
-const NAMED_HOURS = 12;
 
 function runsByHour({ weeks }: Overview, rows: Row[]): number[] {
   const counts: number[] = Array(HOURS).fill(0);
@@ -46,7 +44,7 @@ export function weekChart(overview: Overview, rows: Row[]): HTMLElement {
       ),
       html(
         "div",
-        { class: hours.length < NAMED_HOURS ? "unseen" : "day" },
+        { class: "day" },
         html("b", {}, `${weekday}`, html("span", { class: "wide" }, ` ${Number(date)}`)),
         html("span", {}, `${sum(hours)}`, html("span", { class: "wide" }, sum(hours) === 1 ? " run" : " runs")),
       ),

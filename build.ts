@@ -1,8 +1,9 @@
 // Builds dist/: bundled JavaScript, JSON Schemas, licence notices and, unless --no-types is given, declarations.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { toJsonSchema } from "@valibot/to-json-schema";
-import { type BuildOptions, build, type Metafile } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 import { FrontMatterSchema } from "./compiler/validate/fields.js";
 import { ManifestSchema } from "./runtime/model/manifest.js";
 
@@ -17,6 +18,8 @@ const common = {
   target: "node20.19",
   mainFields: ["module", "main"],
   legalComments: "none",
+  // One copy for cron-parser and for us.
+  alias: { luxon: "./node_modules/luxon/src/luxon.js", "@secretlint/profiler": "./compiler/scan/no-profiler.ts" },
   external: ["oxc-parser", "#view-assets"],
   metafile: true,
 } satisfies BuildOptions;
@@ -32,6 +35,22 @@ const runtime = {
   },
 } satisfies BuildOptions;
 
+/** An `import` of a built-in loads all that it could export, such as Web Crypto, which adds 50 ms to a start. */
+const lazyBuiltins: Plugin = {
+  name: "lazy-builtins",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^[\w:/]+$/ }, ({ path }) =>
+      isBuiltin(path) ? { path: path.replace("node:", ""), namespace: "builtin" } : undefined,
+    );
+    plugin.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => {
+      const load = `process.getBuiltinModule("node:${path}")`;
+      // commander requires this one for a feature that we do not use.
+      const lazy = `{ get fork() { return ${load}.fork; }, get spawn() { return ${load}.spawn; } }`;
+      return { contents: `module.exports = ${path === "child_process" ? lazy : load};` };
+    });
+  },
+};
+
 /** What runs on every build: small, since its load time is most of a small build. */
 const tools = {
   ...common,
@@ -45,8 +64,7 @@ const tools = {
     "cli-routine": "bin/openbot-routine.ts",
   },
   minify: true,
-  alias: { "@secretlint/profiler": "./compiler/scan/no-profiler.ts" },
-  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  plugins: [lazyBuiltins],
 } satisfies BuildOptions;
 
 /** The view's script and style as a module of two strings, so that a server that bundles the view needs no files. */

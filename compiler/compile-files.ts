@@ -7,9 +7,10 @@ import type { Draft } from "./draft.js";
 import type { AgentFolder } from "./files/agent-folder.js";
 import type { RoutineFile } from "./files/discover.js";
 import type { Source } from "./files/source.js";
-import type { Read } from "./read.js";
+import { readDrafts } from "./read.js";
 import { type ImportedFile, isImportCurrent } from "./typescript/imports.js";
-import { type Validated, validateDrafts } from "./validate/validate.js";
+import type { Scopes } from "./typescript/scope.js";
+import { validateDrafts } from "./validate/validate.js";
 
 /** A valid routine, with what it was made from. */
 export interface Compiled extends Pick<Source, "path" | "digest" | "version"> {
@@ -20,18 +21,18 @@ export interface Compiled extends Pick<Source, "path" | "digest" | "version"> {
 
 interface Job {
   folder: AgentFolder;
-  read: Read;
+  scopes: Scopes;
   agentId: string;
   /** By path. What is still current is not read again. */
   earlier: Map<string, Compiled>;
 }
 
 /** Sources are held a batch at a time, so that memory follows the prompts and not the files. */
-const BATCH_LENGTH = 256 * 1024;
+const [BATCH_FILES, BATCH_LENGTH] = [128, 256 * 1024];
 
 export async function compileFiles(
   files: RoutineFile[],
-  { folder, read, agentId, earlier }: Job,
+  { folder, scopes, agentId, earlier }: Job,
 ): Promise<{ compiled: Map<string, Compiled>; reports: Report[] }> {
   const compiled = new Map<string, Compiled>();
   const reports: Report[] = [];
@@ -41,9 +42,10 @@ export async function compileFiles(
     textBytes += entry.textBytes;
   };
   for (let next = 0; next < files.length && textBytes <= LIMITS.totalTextBytes; ) {
-    const batch: { slug: string; draft: Draft }[] = [];
+    const sources: Source[] = [];
+    const slugs = new Map<string, string>();
     const problems: Problem[] = [];
-    for (let length = 0; next < files.length && length < BATCH_LENGTH; next++) {
+    for (let length = 0; next < files.length && sources.length < BATCH_FILES && length < BATCH_LENGTH; next++) {
       const { slug, path } = files[next] as RoutineFile;
       const known = earlier.get(path);
       if (known && folder.isCurrent(known) && known.imports.every((file) => isImportCurrent(folder, file))) {
@@ -53,21 +55,20 @@ export async function compileFiles(
       try {
         const source = folder.read(path);
         length += source.text.length;
-        const draft = await read(source);
-        // A short file can import or build a long prompt.
-        const prompt = draft.fields.get("prompt");
-        length += typeof prompt === "string" ? prompt.length : 0;
-        batch.push({ slug, draft });
+        sources.push(source);
+        slugs.set(path, slug);
       } catch (error) {
         problems.push(...problemsOf(error));
       }
     }
-    const validated = await validateDrafts(batch.map(({ draft }) => draft));
-    batch.forEach(({ slug, draft }, index) => {
-      const { content, problems: found } = validated[index] as Validated;
+    for (const { draft, content, problems: found } of await validateDrafts(
+      await readDrafts(sources, scopes, problems),
+    )) {
+      const { path } = draft.source;
       if (found.length > 0) problems.push(...found);
-      else keep(toCompiled(createRoutine(agentId, { slug, ...content, source: draft.source.path }), draft));
-    });
+      else
+        keep(toCompiled(createRoutine(agentId, { slug: slugs.get(path) as string, ...content, source: path }), draft));
+    }
     if (textBytes > LIMITS.totalTextBytes) problems.push(tooMuchText(folder));
     for (const report of await toReports(problems)) reports.push(report);
   }

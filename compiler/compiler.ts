@@ -8,7 +8,7 @@ import { sortReports, toReports } from "./diagnostics/reports.js";
 import { AgentFolder, type Watched } from "./files/agent-folder.js";
 import { discover } from "./files/discover.js";
 import { checkLayout, requireAgentFolder } from "./files/layout.js";
-import { withReader } from "./read.js";
+import { withScopes } from "./read.js";
 import { type RoutinesOptions, resolveSettings, type Settings } from "./settings.js";
 import type { ParsedFile } from "./typescript/scope.js";
 
@@ -51,8 +51,8 @@ export class Compiler {
     const memory = this.#memory;
     const { files, problems } = discover(folder);
     const layoutReports = await toReports(problems.concat(checkLayout(folder)));
-    const { compiled, reports: fileReports } = await withReader(folder, memory.parsed, (read) =>
-      compileFiles(files, { folder, read, agentId: settings.agentId, earlier: memory.compiled }),
+    const { compiled, reports: fileReports } = await withScopes(folder, memory.parsed, (scopes) =>
+      compileFiles(files, { folder, scopes, agentId: settings.agentId, earlier: memory.compiled }),
     );
     memory.compiled = compiled;
     const reports = sortReports(layoutReports.concat(fileReports));

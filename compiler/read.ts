@@ -1,3 +1,4 @@
+import { type Problem, problemsOf } from "./diagnostics/problem.js";
 import type { Draft } from "./draft.js";
 import type { AgentFolder } from "./files/agent-folder.js";
 import type { Source } from "./files/source.js";
@@ -9,21 +10,32 @@ export function isMarkdown(path: string): boolean {
   return /\.md$/i.test(path);
 }
 
-export type Read = (source: Source) => Draft | Promise<Draft>;
-
-/** Lends `work` a reader of both forms of routine. `parsed` holds imported files from earlier compiles. */
-export async function withReader<T>(
+/** Lends `work` what reading TypeScript needs. `parsed` holds imported files from earlier compiles. */
+export async function withScopes<T>(
   folder: AgentFolder,
   parsed: Map<string, ParsedFile>,
-  work: (read: Read, scopes: Scopes) => Promise<T>,
+  work: (scopes: Scopes) => Promise<T>,
 ): Promise<T> {
   const scopes = new Scopes(folder, parsed);
   try {
-    return await work(
-      (source) => (isMarkdown(source.path) ? readMarkdown(source) : readTypeScript(source, scopes)),
-      scopes,
-    );
+    return await work(scopes);
   } finally {
     scopes.close();
   }
+}
+
+/** Reads routines of either form. One that cannot be read adds to `problems` and has no draft. */
+export async function readDrafts(sources: Source[], scopes: Scopes, problems: Problem[]): Promise<Draft[]> {
+  const refused = (error: unknown): undefined => void problems.push(...problemsOf(error));
+  // TypeScript is parsed on other threads while the Markdown is read on this one.
+  const opening = sources.filter(({ path }) => !isMarkdown(path)).map((source) => scopes.open(source).catch(refused));
+  const drafts = readMarkdown(
+    sources.filter(({ path }) => isMarkdown(path)),
+    refused,
+  );
+  for (const scope of await Promise.all(opening)) {
+    const draft = scope && (await readTypeScript(scope, scopes).catch(refused));
+    if (draft) drafts.push(draft);
+  }
+  return drafts;
 }

@@ -7,7 +7,7 @@ import { AgentFolder } from "../files/agent-folder.js";
 import { discover, type RoutineFile } from "../files/discover.js";
 import { requireAgentFolder } from "../files/layout.js";
 import { createSource, type Source } from "../files/source.js";
-import { isMarkdown, type Read, withReader } from "../read.js";
+import { isMarkdown, readDrafts, withScopes } from "../read.js";
 import type { Settings } from "../settings.js";
 import type { Scopes } from "../typescript/scope.js";
 import { validateDrafts } from "../validate/validate.js";
@@ -42,10 +42,10 @@ export async function migrateSchedules({ root, agentDir }: Settings, dryRun: boo
   if (blocked.length > 0) return { moved: [], reports: await toReports(blocked) };
   const taken = new Set(present.files.map(({ slug }) => slug.toLowerCase()));
   const moves: Move[] = [];
-  await withReader(folder, new Map(), async (read, scopes) => {
+  await withScopes(folder, new Map(), async (scopes) => {
     for (const file of files) {
       try {
-        moves.push(await planMove(folder, file, taken, read, scopes));
+        moves.push(await planMove(folder, file, taken, scopes));
       } catch (error) {
         problems.push(...problemsOf(error));
       }
@@ -65,7 +65,6 @@ async function planMove(
   folder: AgentFolder,
   { slug, path }: RoutineFile,
   taken: Set<string>,
-  read: Read,
   scopes: Scopes,
 ): Promise<Move> {
   const from = folder.read(path);
@@ -89,14 +88,16 @@ async function planMove(
   const eve = scope && (await rewriteSchedule(scope, scopes));
   const toPath = `routines${path.slice(EVE_FOLDER.length)}`;
   // It keeps the old file's name, since that is the file to mend if this one does not compile.
-  const draft = await read(createSource(toPath, from.file, eve?.text ?? from.text));
-  const problems = (await validateDrafts([draft]))[0]?.problems ?? [];
-  if (problems.length > 0) throw new Refusal(...problems.map((problem) => inOriginal(problem, draft.source, from)));
+  const to = createSource(toPath, from.file, eve?.text ?? from.text);
+  const problems: Problem[] = [];
+  const [{ draft, problems: invalid = [] } = {}] = await validateDrafts(await readDrafts([to], scopes, problems));
+  problems.push(...invalid);
+  if (!draft || problems.length > 0) throw new Refusal(...problems.map((problem) => inOriginal(problem, to, from)));
   if (eve && (draft.fields.get("cron") !== eve.cron || draft.fields.get("prompt") !== eve.prompt)) {
     refuse(from.file, "migrate-changed", "As a routine, this would have another cron or prompt.", "Move it by hand.");
   }
   taken.add(slug.toLowerCase());
-  return { from, to: { ...draft.source, file: folder.file(toPath) } };
+  return { from, to: { ...to, file: folder.file(toPath) } };
 }
 
 /** Rewriting shifts text, so a place in the rewritten file is found again in the one on disk. */

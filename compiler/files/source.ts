@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readFileSync, type Stats } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, type Stats } from "node:fs";
 import { systemCode } from "../../runtime/errors.js";
 import { digestOfText } from "../../runtime/model/digest.js";
 import { formatBytes, LIMITS } from "../../runtime/model/limits.js";
@@ -16,6 +16,8 @@ export interface Source {
   version: string;
 }
 
+/** One file is read and decoded at a time. */
+const BUFFER = Buffer.allocUnsafeSlow(LIMITS.sourceBytes);
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 /** File times are coarse, so a second edit this soon after the first could leave them as they are. */
 const SETTLE_MS = 25;
@@ -51,7 +53,10 @@ function readBytes(absolute: string, file: string): { bytes: Buffer; stats: Stat
       const message = `This file is past the limit of ${formatBytes(LIMITS.sourceBytes)} for a source file.`;
       refuse(file, "file-too-large", message, "Keep reference material in a file that the agent reads with a tool.");
     }
-    return { bytes: readFileSync(descriptor), stats };
+    let length = 0;
+    for (let count = -1; count !== 0 && length < stats.size; length += count)
+      count = readSync(descriptor, BUFFER, length, stats.size - length, null);
+    return { bytes: BUFFER.subarray(0, length), stats };
   } catch (error) {
     throw error instanceof Refusal ? error : unreadable(file, error);
   } finally {

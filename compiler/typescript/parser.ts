@@ -1,4 +1,4 @@
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { LIMITS } from "../../runtime/model/limits.js";
 import { type Problem, placeIn, refuse } from "../diagnostics/problem.js";
@@ -11,13 +11,14 @@ import { type ParseRequest, parseModule } from "./parse.js";
 const SAFE_TOKENS = 1000;
 const CHILD_TIMEOUT_MS = 20_000;
 
-/** Parses one file at a time. */
 export class Parser {
   #child: ChildProcess | undefined;
+  /** The child takes one file at a time, so that a crash has one cause. */
+  #queue: Promise<unknown> = Promise.resolve();
 
   async parse(source: Source): Promise<Module> {
     const request: ParseRequest = { lang: /ts$/i.test(source.path) ? "ts" : "js", text: source.text };
-    const parsed = isSmall(source.text) ? parseModule(request, false) : await this.#parseApart(request, source.file);
+    const parsed = await (isSmall(source.text) ? parseModule(request, false) : this.#enqueue(request, source.file));
     if (parsed && "module" in parsed) return parsed.module;
     if (!parsed || "tooDeep" in parsed) refuseDepth(parsed ? placeIn(source, parsed.tooDeep) : source.file);
     const { syntaxError } = parsed;
@@ -32,10 +33,15 @@ export class Parser {
     this.#child = undefined;
   }
 
+  #enqueue(request: ParseRequest, file: string): Promise<Parsed | undefined> {
+    const parsed = this.#queue.then(() => this.#parseApart(request, file));
+    this.#queue = parsed.catch(() => {});
+    return parsed;
+  }
+
   /** Undefined if the file brought the child down. */
   async #parseApart(request: ParseRequest, file: string): Promise<Parsed | undefined> {
     if (!this.#child) {
-      const { fork } = await import("node:child_process");
       const script = createRequire(import.meta.url).resolve("#parse-child");
       this.#child = fork(script, {
         execArgv: [],

@@ -1,6 +1,5 @@
 import { type Problem, placeIn, problemsOf, Refusal, type Span } from "../diagnostics/problem.js";
 import { type Draft, UNREAD } from "../draft.js";
-import type { Source } from "../files/source.js";
 import { isField } from "../validate/fields.js";
 import { findDefinition, ROUTINE_FORM } from "./definition.js";
 import { Folder } from "./fold.js";
@@ -8,8 +7,8 @@ import type { Expression } from "./module.js";
 import type { Scope, Scopes } from "./scope.js";
 
 /** Reads a TypeScript or JavaScript routine without running it. */
-export async function readTypeScript(source: Source, scopes: Scopes): Promise<Draft> {
-  const scope = await scopes.open(source);
+export async function readTypeScript(scope: Scope, scopes: Scopes): Promise<Draft> {
+  const { source } = scope;
   const folder = new Folder(scopes, scope);
   const problems = otherCode(scope);
   const attempt = (node: Expression): Promise<unknown> =>

@@ -6,6 +6,7 @@ import type { Draft } from "../draft.js";
 
 const BEYOND_PLAIN_ASCII = /[^\t\n -~]/;
 // Normalising takes quadratic time in a run of combining marks. No script needs a run this long.
+const LONG_RUN = /[\u0300-\uffff]{256}/;
 const MARK_PILE = /(?<!\p{M})\p{M}{256}/u;
 
 /** The prompt as it is stored and sent. Throws a `Refusal` if it cannot be. */
@@ -46,13 +47,15 @@ export function normalisePrompt(authored: string, draft: Draft): string {
 }
 
 function checkCharacters(text: string, draft: Draft): string {
-  const offset = [text.search(UNPRINTABLE), text.search(/\p{Cs}/u)].find((index) => index >= 0);
+  const offset = [text.search(UNPRINTABLE), text.isWellFormed() ? -1 : text.search(/\p{Cs}/u)].find(
+    (index) => index >= 0,
+  );
   if (offset !== undefined) {
     const character = text.charAt(offset);
     const message = `The prompt holds ${codePointName(character)}, a character that a reviewer cannot see as the agent would.`;
     refuse(draft.placeInPrompt(text, offset, character), "prompt-character", message, "Remove it.");
   }
-  const pile = MARK_PILE.exec(text);
+  const pile = LONG_RUN.test(text) && MARK_PILE.exec(text);
   if (pile) {
     const message = "One letter here is past the limit of 255 combining marks.";
     refuse(draft.placeInPrompt(text, pile.index, pile[0]), "prompt-character", message, "Remove them.");

@@ -7,7 +7,8 @@ import { type Finding, scanTexts } from "../scan/scan.js";
 import { checkFields } from "./check-fields.js";
 import { normalisePrompt } from "./prompt.js";
 
-export interface Validated {
+interface Validated {
+  draft: Draft;
   /** Complete only if there are no problems. */
   content: Pick<Routine, "cron" | "prompt" | "enabled" | "labels">;
   problems: Problem[];
@@ -42,7 +43,7 @@ export async function validateDrafts(drafts: Draft[]): Promise<Validated[]> {
   return checked;
 }
 
-function check(draft: Draft): Validated & { draft: Draft; allow: string[] } {
+function check(draft: Draft): Validated & { allow: string[] } {
   const problems = [...draft.problems];
   const { cron, prompt, enabled = true, labels = {}, allow = [] } = checkFields(draft, problems);
   const content = { cron: "", prompt: "", enabled, labels };

@@ -1,6 +1,6 @@
-import { CronExpressionParser } from "cron-parser";
 import { RoutineError } from "../errors.js";
 import { nearest } from "../text.js";
+import { cronExpression } from "./expression.js";
 import { canonicalField, DAY, FIELDS, type FieldSpec, HOUR, MINUTE, WEEKDAY } from "./fields.js";
 
 export interface Field {
@@ -35,7 +35,7 @@ export function parseField(text: string, spec: FieldSpec): Field {
 function expand(item: string, spec: FieldSpec): number[] {
   const plain = checkItem(item, spec);
   const expression = FIELDS.map((other) => (other === spec ? plain : other === DAY ? "*" : "1")).join(" ");
-  const { minute, hour, dayOfMonth, month, dayOfWeek } = CronExpressionParser.parse(expression, { tz: "UTC" }).fields;
+  const { minute, hour, dayOfMonth, month, dayOfWeek } = cronExpression(expression, new Date(0)).fields;
   const values = [minute, hour, dayOfMonth, month, dayOfWeek][FIELDS.indexOf(spec)]?.values as number[];
   return spec === WEEKDAY ? values.map((day) => day % 7) : values;
 }

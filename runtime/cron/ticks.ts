@@ -1,11 +1,12 @@
-import { type CronExpression, CronExpressionParser } from "cron-parser";
+import type { CronExpression } from "cron-parser";
 import { MINUTE_MS } from "../time.js";
+import { cronExpression } from "./expression.js";
 import { type Cron, parseCron } from "./parse.js";
 
 const CLOCK_SKEW_MS = 5000;
 
 function cursor(cron: string, currentDate: Date): CronExpression {
-  return CronExpressionParser.parse(parseCron(cron).canonical, { tz: "UTC", currentDate });
+  return cronExpression(parseCron(cron).canonical, currentDate);
 }
 
 /** The first `count` ticks strictly after `time`. */

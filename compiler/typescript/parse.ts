@@ -1,4 +1,6 @@
-import { type Node, parse } from "oxc-parser";
+import type { Node } from "oxc-parser";
+import { parse } from "oxc-parser/src-js/bindings";
+import { jsonParseAst } from "oxc-parser/src-js/wrap";
 import { LIMITS } from "../../runtime/model/limits.js";
 import type { Span } from "../diagnostics/problem.js";
 import { lowerModule } from "./lower-module.js";
@@ -22,8 +24,9 @@ export async function parseModule({ lang, text }: ParseRequest, checkDepth: bool
     const { start = 0, end = 0 } = error.labels.at(-1) ?? {};
     return { syntaxError: { message: error.message, start, end } };
   }
-  const tooDeep = checkDepth && findTooDeep(result.program);
-  return tooDeep ? { tooDeep } : { module: lowerModule(result.program) };
+  const program = jsonParseAst(result.program);
+  const tooDeep = checkDepth && findTooDeep(program);
+  return tooDeep ? { tooDeep } : { module: lowerModule(program) };
 }
 
 function findTooDeep(program: Node): Span | undefined {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { JsonMemo } from "../runtime/model/digest.js";
 import { createManifest, type Manifest } from "../runtime/model/manifest.js";
 import { type Compiled, compileFiles } from "./compile-files.js";
 import { isError, type Report } from "./diagnostics/diagnostic.js";
@@ -23,6 +24,7 @@ export interface Compilation {
 /** Compiles one project any number of times, reading only what changed since the last. */
 export class Compiler {
   readonly #options: RoutinesOptions;
+  readonly #json: JsonMemo = new WeakMap();
   #memory = { settings: "", compiled: new Map<string, Compiled>(), parsed: new Map<string, ParsedFile>() };
 
   constructor(options: RoutinesOptions = {}) {
@@ -54,6 +56,8 @@ export class Compiler {
     const { compiled, reports: fileReports } = await withScopes(folder, memory.parsed, (scopes) =>
       compileFiles(files, { folder, scopes, agentId: settings.agentId, earlier: memory.compiled }),
     );
+    // A first compile is most often the only one, and the memo would double its memory.
+    const memo = memory.compiled.size > 0 ? this.#json : undefined;
     memory.compiled = compiled;
     const reports = sortReports(layoutReports.concat(fileReports));
     if (reports.some(isError)) return { manifest: undefined, reports };
@@ -61,6 +65,6 @@ export class Compiler {
     for (const entry of compiled.values())
       for (const { path, digest } of [entry, ...entry.imports]) sources.set(path, digest);
     const routines = [...compiled.values()].map(({ routine }) => routine);
-    return { manifest: createManifest(settings, routines, sources), reports };
+    return { manifest: createManifest(settings, routines, sources, memo), reports };
   }
 }

@@ -4,7 +4,7 @@ import { RoutineError, systemCode } from "../runtime/errors.js";
 import type { Manifest } from "../runtime/model/manifest.js";
 import { MANIFEST_NAME } from "./settings.js";
 
-const ROUTINES_PER_PIECE = 500;
+const ROUTINES_PER_PIECE = 50;
 const ABANDONED_AFTER_MS = 60_000;
 
 /** `JSON.stringify(manifest, null, 2)` and a newline, in pieces so that no one string holds every prompt. */
@@ -17,7 +17,7 @@ export function manifestBytes(manifest: Manifest): Buffer {
   const pieces = [Buffer.from(head)];
   for (let first = 0; first < manifest.routines.length; first += ROUTINES_PER_PIECE) {
     const piece = stringify({ routines: manifest.routines.slice(first, first + ROUTINES_PER_PIECE) });
-    pieces.push(Buffer.from((first ? "," : "") + piece.slice(piece.indexOf("[") + 1, -"\n  ]\n}".length)));
+    pieces.push(Buffer.from(first ? "," : ""), Buffer.from(piece.slice(piece.indexOf("[") + 1, -"\n  ]\n}".length)));
   }
   return Buffer.concat([...pieces, Buffer.from(manifest.routines.length ? `\n  ${tail}` : tail)]);
 }

@@ -3,6 +3,7 @@ import { printable, UNPRINTABLE } from "../../runtime/text.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 import { coloursFor, note, print } from "./terminal.js";
 
+/** Runs a command, prints its outcome or its error, and sets the exit code. */
 export async function report(flags: CommonFlags, command: () => Promise<Outcome | undefined>): Promise<void> {
   const outcome = await command().catch(failure);
   if (!outcome) return;

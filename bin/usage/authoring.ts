@@ -1,13 +1,14 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addCommand, perform, wholeNumber } from "./command.js";
+import { report } from "../output/report.js";
+import { addCommand, wholeNumber } from "./command.js";
 
 export function addAuthoringCommands(routine: Command): void {
   addCommand(routine, "build", "Check the routines and write the manifest, without a bundler")
     .option("--watch", "build again after every change; with --json, print one value a line")
-    .action((flags) => perform(flags, async () => (await import("../commands/build.js")).build(flags)));
+    .action((flags) => report(flags, async () => (await import("../commands/build.js")).build(flags)));
 
   addCommand(routine, "check", "Check the routines and write nothing").action((flags) =>
-    perform(flags, async () => (await import("../commands/build.js")).check(flags)),
+    report(flags, async () => (await import("../commands/build.js")).check(flags)),
   );
 
   addCommand(routine, "list", "Show each routine's cadence in words and its next runs, offline")
@@ -18,16 +19,16 @@ export function addAuthoringCommands(routine: Command): void {
       isoTime,
     )
     .option("--tz <zone>", "show the runs in this IANA zone too, such as Europe/Paris", timeZone)
-    .action((flags) => perform(flags, async () => (await import("../commands/list.js")).list(flags)));
+    .action((flags) => report(flags, async () => (await import("../commands/list.js")).list(flags)));
 
   addCommand(routine, "new <slug>", "Write a new routine, switched off until it has a prompt")
     .option("--cron <cron>", "five fields, in UTC and in quotes", "0 9 * * 1-5")
     .option("--ts", "write TypeScript, not Markdown")
-    .action((slug, flags) => perform(flags, async () => (await import("../commands/new.js")).create(slug, flags)));
+    .action((slug, flags) => report(flags, async () => (await import("../commands/new.js")).create(slug, flags)));
 
   addCommand(routine, "migrate", "Move Eve's schedules/ to routines/")
     .option("--dry-run", "say what would move, and change nothing")
-    .action((flags) => perform(flags, async () => (await import("../commands/migrate.js")).migrate(flags)));
+    .action((flags) => report(flags, async () => (await import("../commands/migrate.js")).migrate(flags)));
 }
 
 function isoTime(text: string): Date {

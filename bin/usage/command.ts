@@ -35,12 +35,6 @@ export function addCommand(routine: Command, nameAndArguments: string, summary: 
     .optionsGroup("Options:");
 }
 
-/** Runs a command, prints its outcome or its error, and sets the exit code. */
-export async function perform(flags: CommonFlags, command: () => Promise<Outcome | undefined>): Promise<void> {
-  const { report } = await import("../output/report.js");
-  await report(flags, command);
-}
-
 /** A parser for a flag that takes a whole number. */
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {

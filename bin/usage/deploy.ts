@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { ACCESS_HELP, addCommand, perform } from "./command.js";
+import { report } from "../output/report.js";
+import { ACCESS_HELP, addCommand } from "./command.js";
 
 export function addDeployCommands(routine: Command): void {
   addCommand(routine, "deploy [manifest]", "Make Tilde match the manifest: plan, then apply")
@@ -10,5 +11,5 @@ export function addDeployCommands(routine: Command): void {
     .option("--allow-empty", "let an empty manifest stop every routine")
     .option("--allow-stale", "deploy a manifest that differs from the source, as in a rollback")
     .addHelpText("after", ACCESS_HELP)
-    .action((path, flags) => perform(flags, async () => (await import("../commands/deploy.js")).deploy(path, flags)));
+    .action((path, flags) => report(flags, async () => (await import("../commands/deploy.js")).deploy(path, flags)));
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { ACCESS_HELP, addCommand, perform, wholeNumber } from "./command.js";
+import { report } from "../output/report.js";
+import { ACCESS_HELP, addCommand, wholeNumber } from "./command.js";
 
 export function addOperateCommands(routine: Command): void {
   const add = (usage: string, summary: string): Command =>
@@ -7,23 +8,23 @@ export function addOperateCommands(routine: Command): void {
 
   add("status [manifest]", "Show the source, or a manifest, beside Tilde")
     .option("--check", "fail unless every routine is reconciled")
-    .action((path, flags) => perform(flags, async () => (await import("../commands/status.js")).status(path, flags)));
+    .action((path, flags) => report(flags, async () => (await import("../commands/status.js")).status(path, flags)));
 
   add("runs <slug>", "Show a routine's recent runs, and the ticks that it missed")
     .option("--limit <n>", "how many to show", wholeNumber(1, 500), 20)
-    .action((slug, flags) => perform(flags, async () => (await import("../commands/runs.js")).runs(slug, flags)));
+    .action((slug, flags) => report(flags, async () => (await import("../commands/runs.js")).runs(slug, flags)));
 
   add("run <slug>", "Ask Tilde to run a routine once, now")
     .option("--follow", "wait for the turn, and exit 0 only if it completes")
     .option("--timeout <seconds>", "how long to follow", wholeNumber(1, 86_400), 330)
     .option("--deployed", "run what Tilde has, even if it differs from the source")
-    .action((slug, flags) => perform(flags, async () => (await import("../commands/run.js")).run(slug, flags)));
+    .action((slug, flags) => report(flags, async () => (await import("../commands/run.js")).run(slug, flags)));
 
   add("doctor", "Check the source, the manifest, the keys, the agent and drift").action((flags) =>
-    perform(flags, async () => (await import("../commands/doctor.js")).doctor(flags)),
+    report(flags, async () => (await import("../commands/doctor.js")).doctor(flags)),
   );
 
   add("ui [manifest]", "Serve the Routines view on this machine")
     .option("--port <n>", "the port (default: a free one)", wholeNumber(0, 65_535))
-    .action((path, flags) => perform(flags, async () => (await import("../commands/ui.js")).ui(path, flags)));
+    .action((path, flags) => report(flags, async () => (await import("../commands/ui.js")).ui(path, flags)));
 }

@@ -27,6 +27,13 @@ export const CREDENTIAL_RULES: Rule[] = [
   },
   {
     kind: "credential",
+    what: "an AWS access key",
+    // secretlint finds these only together with account ids, which are no secret.
+    pattern: /\bA[KS]IA[A-Z\d]{16}\b/g,
+    confirm: ([value]) => !value.endsWith("EXAMPLE") && !isPlaceholder(value),
+  },
+  {
+    kind: "credential",
     what: "a private key",
     pattern: /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s{1,20}(?:[\w+/=:,-]{4,}\s{0,20})+/g,
     confirm: ([value]) => /[\w+/]{20}/.test(value),

@@ -62,6 +62,7 @@ test.each([
   "The token is expired, the secret is billing-api-key-v2, and the password is required.",
   "https://acme.io/docs/reset-password/how-it-works-in-2027?page_token=2&key=OPS-1234 and https://github.com/a/b/commit/3f786850e387550fdab836ed7e6dc881de23001b",
   "Up +12.5% to 1,250,000 or +10 000 000 at 10.0.0.1:8080, version 10.200.3000, sizes 100 200 300 400.",
+  `The sample key ${"AKIA"}IOSFODNN7EXAMPLE, and AWS account id 123456789012`,
   "Basic internationalization, the risk-assessment-for-2027-q1 and sk-learn-compatible-models",
 ])("finds nothing in %j", async (text) => {
   expect(await kindsIn(text)).toEqual([]);

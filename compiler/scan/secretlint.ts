@@ -8,7 +8,7 @@ const PREFIX = "@secretlint/secretlint-rule-";
 // Without filter-comments, which would let a "secretlint-disable" in a prompt switch the scan off.
 const rules = preset
   .filter(({ meta }) => meta.id !== `${PREFIX}filter-comments`)
-  .map((rule) => ({ id: rule.meta.id, rule, options: { enableIDScanRule: true } }));
+  .map((rule) => ({ id: rule.meta.id, rule }));
 
 /** Only ranges and rule names are kept: secretlint's messages can quote the secret. */
 export async function findKnownSecrets(content: string): Promise<Finding[]> {
@@ -18,7 +18,7 @@ export async function findKnownSecrets(content: string): Promise<Finding[]> {
     options: { config: { rules: rules as never }, noPhysicFilePath: true },
   });
   return messages
-    .filter(({ messageId, range }) => messageId !== "AWSAccountID" && !isPlaceholder(content.slice(...range)))
+    .filter(({ range }) => !isPlaceholder(content.slice(...range)))
     .map(({ ruleId, range: [start, end] }) => ({
       kind: "credential",
       what: `a credential (${ruleId.slice(PREFIX.length)})`,

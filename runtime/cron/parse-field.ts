@@ -33,15 +33,19 @@ export function parseField(text: string, spec: FieldSpec): Field {
 }
 
 function expand(item: string, spec: FieldSpec): number[] {
-  const plain = checkItem(item, spec);
-  const expression = FIELDS.map((other) => (other === spec ? plain : other === DAY ? "*" : "1")).join(" ");
-  const { minute, hour, dayOfMonth, month, dayOfWeek } = cronExpression(expression, new Date(0)).fields;
-  const values = [minute, hour, dayOfMonth, month, dayOfWeek][FIELDS.indexOf(spec)]?.values as number[];
+  const { from, to, step } = checkItem(item, spec);
+  const values = from === to ? [from] : expandRange(`${from}-${to}/${step}`, spec);
   return spec === WEEKDAY ? values.map((day) => day % 7) : values;
 }
 
-/** Refuses what cron-parser would let through or explain badly, and returns the item as `from-to/step`. */
-function checkItem(item: string, spec: FieldSpec): string {
+function expandRange(range: string, spec: FieldSpec): number[] {
+  const expression = FIELDS.map((other) => (other === spec ? range : other === DAY ? "*" : "1")).join(" ");
+  const { minute, hour, dayOfMonth, month, dayOfWeek } = cronExpression(expression, new Date(0)).fields;
+  return [minute, hour, dayOfMonth, month, dayOfWeek][FIELDS.indexOf(spec)]?.values as number[];
+}
+
+/** Refuses what cron-parser would let through or explain badly. */
+function checkItem(item: string, spec: FieldSpec): { from: number; to: number; step: number } {
   if (EXTENSION.test(item)) {
     throw new RoutineError(
       "cron-extension",
@@ -69,7 +73,7 @@ function checkItem(item: string, spec: FieldSpec): string {
   if (from > to) throw wrappedRange(item, from, to, stepText, spec);
   const step = Number(stepText ?? 1);
   if (step < 1 || step > spec.size) throw badStep(step, spec);
-  return `${from}-${to}/${step}`;
+  return { from, to, step };
 }
 
 function fieldValue(word: string, spec: FieldSpec): number {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { byCodeUnit } from "../text.js";
-import { digestOfJson, digestOfManifest } from "./digest.js";
+import { digestOfJson, digestOfManifest, type JsonMemo } from "./digest.js";
 import { LIMITS } from "./limits.js";
 
 export const MANIFEST_VERSION = 1;
@@ -55,6 +55,7 @@ export function createManifest(
   { agentId, agentDir, installation }: ManifestSettings,
   routines: Routine[],
   sources: Iterable<[path: string, digest: string]>,
+  memo?: JsonMemo,
 ): Manifest {
   const body: Omit<Manifest, "digest"> = {
     version: MANIFEST_VERSION,
@@ -64,7 +65,7 @@ export function createManifest(
     routines: routines.toSorted((a, b) => byCodeUnit(a.slug, b.slug)),
     sources: sortedRecord([...sources]),
   };
-  return { ...body, digest: digestOfManifest(body) };
+  return { ...body, digest: digestOfManifest(body, memo) };
 }
 
 function sortedRecord(entries: [string, string][]): Record<string, string> {

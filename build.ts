@@ -54,7 +54,7 @@ const bundles = await Promise.all([
         groups: [
           {
             name: "base",
-            test: /\0builtin:\w+:(?:fs|path|util)$|runtime[\\/](?:errors|text)\.ts|bin[\\/]output[\\/]report\.ts/,
+            test: /\0builtin:\w+:(?:fs|path|util)$|runtime[\\/](?:errors|text)\.ts|[\\/](?:output[\\/]report|diagnostics[\\/]diagnostic)\.ts/,
           },
           { name: "model", test: /runtime[\\/](?:model[\\/]manifest|cron[\\/]parse)\.ts|bin[\\/]project\.ts/ },
           { name: "parse", test: /compiler[\\/]typescript[\\/]parse\.ts/ },

@@ -9,20 +9,7 @@ export interface FieldSpec {
 }
 
 export const WEEKDAY_NAMES = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"] as const;
-export const MONTH_NAMES = [
-  "JAN",
-  "FEB",
-  "MAR",
-  "APR",
-  "MAY",
-  "JUN",
-  "JUL",
-  "AUG",
-  "SEP",
-  "OCT",
-  "NOV",
-  "DEC",
-] as const;
+const MONTH_NAMES = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"] as const;
 
 export const MINUTE: FieldSpec = { name: "minute", min: 0, max: 59, size: 60, names: [] };
 export const HOUR: FieldSpec = { name: "hour", min: 0, max: 23, size: 24, names: [] };

@@ -36,7 +36,7 @@ export function mainTrigger({ triggers }: RemoteRoutine, triggerId: string): Rem
   return triggers.find(({ id }) => id === triggerId) ?? triggers[0];
 }
 
-export function isOn(remote: RemoteRoutine, triggerId: string): boolean {
+function isOn(remote: RemoteRoutine, triggerId: string): boolean {
   return remote.enabled && (mainTrigger(remote, triggerId)?.enabled ?? true);
 }
 

@@ -13,8 +13,19 @@ const BARE_CRON = /^(?<key> *cron *:[ \t]+)(?<first>[*@])/m;
 const SHAPE =
   'Write one "name: value" to a line, with a blank after the colon, and quote values as in cron: "0 9 * * 1-5".';
 
+/** Undoes, character for character, what a word processor or a web page does to blanks and quotes around a value. */
+function straighten(yaml: string): string {
+  if (!/[\u00a0“‘]/.test(yaml)) return yaml;
+  return yaml
+    .replace(/^[ \u00a0]*(?:[\w-]+:[ \u00a0]*)?|(?<![ \u00a0])[ \u00a0]+$/gm, (layout) =>
+      layout.replaceAll("\u00a0", " "),
+    )
+    .replace(/^( *(?:cron|timezone): +)[“‘]([^"“”‘’\\\n]*)[”’]/gm, '$1"$2"');
+}
+
 /** Parses the YAML that stands at `offset` in the source. */
-export function parseFrontMatter(source: Source, yaml: string, offset: number): FrontMatter {
+export function parseFrontMatter(source: Source, authored: string, offset: number): FrontMatter {
+  const yaml = straighten(authored);
   const cronStart = BARE_CRON.exec(yaml)?.groups?.first;
   // A stand-in of the same length keeps every offset right.
   const text = cronStart ? yaml.replace(BARE_CRON, "$<key>x") : yaml;

@@ -107,9 +107,11 @@ describe.each(Object.entries(BUNDLERS))("%s", (name, { build, watch }) => {
     expect(existsSync(manifestIn(root))).toBe(false);
   });
 
-  // Rollup's two-step API fails before it says where it would have written.
-  test.skipIf(name === "rollup")("leaves no manifest when the bundle fails", async () => {
+  test("leaves no manifest when the bundle fails", async () => {
     const root = project();
+    // Rollup's two-step API fails before it says where it would have written, so there it takes the setting.
+    const settings = { openbot: { routines: { outFile: "out/routines.manifest.json" } } };
+    if (name === "rollup") writeFiles(root, { "package.json": JSON.stringify(settings) });
     await build(root);
     writeFiles(root, { "main.js": "export const = ;" });
     await expect(build(root)).rejects.toThrow();

@@ -37,11 +37,11 @@ test("claims have the documented keys and files", async () => {
     const claims = new Claims(fileRunStore(folder), "factory");
     await claims.turn(stored.id, "session-1", "message-1");
     await claims.tick(stored.id, "2027-03-01T09:00:00.000Z", 0);
-    await claims.session({ transport: { sessionId: "session-1" } });
+    await claims.session("session-1", { transport: { sessionId: "session-1" } });
     return claims;
   };
   await (await claim()).giveUp();
-  await claim();
+  await (await claim()).commit();
   const files = readPage(PAGE)
     .match(/(?<=`)[a-z]+-[\da-f]{64}(?=`)/g)
     .map((key) => `${key}.claim`);

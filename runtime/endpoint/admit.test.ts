@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { createClient } from "redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startAgent } from "../../fixtures/testing/agent.js";
@@ -165,6 +167,57 @@ describe("confirmation", () => {
     expect(agent.turns.map(({ transport }) => transport.unconfirmed)).toEqual([undefined, true, true]);
   });
 
+  test("after a run that was not confirmed, no marker in its session is a firing", async () => {
+    const { tilde, agent } = await start();
+    tilde.failNext("automations-get", { status: 403 });
+    const { sessionId, ended } = tilde.tick("a");
+    await ended;
+    const { instruction } = tilde.routine("a");
+    for (const text of [`Typed.\n${instruction}`, instruction]) await tilde.chat(text, sessionId).ended;
+    expect(agent.turns.map(({ transport }) => transport)).toEqual(
+      Array(2).fill({ kind: "tilde-chat", unconfirmed: true }),
+    );
+  });
+
+  test("nor is one typed in a run's session once its claims have expired", async () => {
+    const { tilde, agent } = await start({ now: Date.now() - 9 * DAY_MS });
+    const { sessionId, ended } = tilde.runNow("a");
+    await ended;
+    rmSync(agent.storeFolder, { recursive: true });
+    await tilde.chat(`Typed.\n${tilde.routine("a").instruction}`, sessionId).ended;
+    expect(agent.turns.map(({ transport }) => transport.kind)).toEqual(["tilde-routine", "tilde-chat"]);
+  });
+
+  test("a slow Tilde still confirms", async () => {
+    const { tilde, agent } = await start();
+    tilde.latencyMs = 1600;
+    await tilde.tick("a").ended;
+    expect(agent.turns[0].transport).toMatchObject({ slug: "a", trigger: "schedule" });
+  });
+
+  test("executions that cannot be read are an error in the log", async () => {
+    const { tilde, agent } = await start();
+    tilde.failNext("automations-list-executions", { status: 403 });
+    await tilde.tick("a").ended;
+    expect(agent.turns[0].transport).toMatchObject({ slug: "a", trigger: "unknown" });
+    expect(agent.logs[0]).toMatchObject({ event: "routine.trigger-unknown", cause: expect.stringContaining("403") });
+  });
+
+  test("the prompt holds every message of a batch", async () => {
+    const { tilde, agent } = await start();
+    tilde.agent.concurrency_policy = "queue_and_batch";
+    for (const { sessionId } of [tilde.tick("a"), { sessionId: tilde.chat("First.").turn.session_id }])
+      tilde.chat("Second.", sessionId);
+    await vi.waitFor(
+      () =>
+        expect(agent.turns.map(({ prompt }) => prompt).sort()).toEqual([
+          "First.\n\nSecond.",
+          "Prepare the digest.\n\nSecond.",
+        ]),
+      { timeout: 10_000 },
+    );
+  });
+
   test("with no execution row yet, the last session confirms it", async () => {
     const { tilde, agent } = await start({
       switches: { sessionDelayMs: { execution: Number.POSITIVE_INFINITY, routine: 0 } },
@@ -227,6 +280,33 @@ describe("a store that fails", () => {
     },
   );
 
+  test("does not hold up a chat's continuation", async () => {
+    const { tilde, agent } = await start({ store: { claim() {}, read: () => Promise.reject(new Error("down")) } });
+    await tilde.delivery.enqueue("factory", randomUUID(), { messages: [], execution: { kind: "resume" } }).ended;
+    expect(agent.turns).toMatchObject([{ transport: { kind: "tilde-chat", unconfirmed: true } }]);
+  });
+
+  test("is slow to free a claim: the retry waits for it, and is no duplicate", async () => {
+    const real = fileRunStore(tempFolder());
+    let failures = 1;
+    const store = {
+      ...real,
+      claim: (key, ...rest) =>
+        key.startsWith("tick") && failures-- > 0 ? Promise.reject(new Error("x")) : real.claim(key, ...rest),
+      release: (...args) => setTimeout(700).then(() => real.release(...args)),
+    };
+    const { tilde, agent } = await start({ store });
+    await tilde.tick("a").ended;
+    expect([agent.logs[0].claimsFreed, statuses(agent), agent.turns.length]).toEqual([false, ["completed"], 1]);
+  });
+
+  test("keeps the claim of a process that died before the handler: each retry fails in sight", async () => {
+    const real = fileRunStore(tempFolder());
+    const { tilde, agent } = await start({ store: { ...real, claim: async () => false } });
+    tilde.delivery.automatic = false;
+    expect([(await tilde.delivery.send(tilde.tick("a").turn)).status, agent.turns]).toEqual([503, []]);
+  });
+
   test.skipIf(!PROGRAMS["redis-server"])(
     "by not answering gives 503, and the claim that lands later is freed",
     async () => {
@@ -246,6 +326,20 @@ describe("a store that fails", () => {
       expect(agent.turns[1].transport).toMatchObject({ slug: "a", attempt: 2 });
     },
   );
+});
+
+test("a request that ends during onStart starts no handler, and its redelivery runs", async () => {
+  const hangUp = new AbortController();
+  const onStart = () => {
+    hangUp.abort();
+    return setTimeout(300);
+  };
+  const { tilde, agent } = await start({ hooks: { onStart } });
+  tilde.delivery.automatic = false;
+  const { turn } = tilde.tick("a");
+  await tilde.delivery.send(turn, { signal: hangUp.signal });
+  expect((await tilde.delivery.send(turn)).status).toBe(200);
+  expect(agent.turns.map(({ transport }) => transport.attempt)).toEqual([2]);
 });
 
 describe("the signature", () => {

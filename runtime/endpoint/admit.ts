@@ -1,12 +1,13 @@
 // Decides what a signed request is, and whether it may start a turn.
 import { graceMs, scheduledTick } from "../cron/ticks.js";
-import { splitMarker } from "../model/marker.js";
+import { promptOf, splitMarker } from "../model/marker.js";
 import type { SkipReason } from "../model/run.js";
 import type { Scheduler } from "../scheduler.js";
 import type { Delivery } from "../tilde/webhook.js";
+import { DAY_MS } from "../time.js";
 import type { Claims } from "./claims.js";
 import { type Confirmed, confirm } from "./confirm.js";
-import type { Observer } from "./observer.js";
+import { kindOf, type Observer } from "./observer.js";
 import type { RoutineTransport, Transport } from "./transport.js";
 
 export interface Admitted {
@@ -26,39 +27,36 @@ export interface Services {
 
 export const CHAT: Transport = Object.freeze({ kind: "tilde-chat" });
 const UNCONFIRMED: Transport = Object.freeze({ kind: "tilde-chat", unconfirmed: true });
+const HAD_ITS_RUN = "This session has had its run.";
 
-/** Rejects only if the store fails. */
+/** Rejects only if the turn's claims cannot be settled. */
 export async function admit(delivery: Delivery, claims: Claims, services: Services): Promise<Admitted | "duplicate"> {
+  if (delivery.isContinuation) return admitContinuation(delivery, claims, services);
   const { messages, sessionId } = delivery;
-  const last = messages.at(-1);
-  if (delivery.isContinuation) {
-    const record = sessionId === undefined ? undefined : await claims.readSession(sessionId);
-    const text = last?.text ?? "";
-    if (!record) return { transport: CHAT, prompt: text, continuation: true };
-    return {
-      ...asRun(record.transport, record.skipped, last?.id),
-      prompt: splitMarker(text)?.prompt ?? text,
-      continuation: true,
-    };
-  }
   // Under queue_and_batch, a person's message can follow the routine's in one turn.
   const message = messages.findLast(({ text }) => splitMarker(text));
-  const marker = message && splitMarker(message.text);
-  if (!message || !marker) return { transport: CHAT, prompt: last?.text ?? "" };
+  const routineId = message && splitMarker(message.text)?.routineId;
+  if (!message || !routineId) return { transport: CHAT, prompt: textOf(delivery) };
 
-  const { routineId, prompt } = marker;
   const turn = await claims.turn(routineId, delivery.signedSessionId, message.id);
   if (!turn) return "duplicate";
-  const unconfirmed = (cause: string): Admitted => {
-    const ids = { ...UNCONFIRMED, routineId, sessionId, messageId: message.id, ...turn };
-    services.observer.log("error", { event: "routine.unconfirmed", ...ids, cause });
-    return { transport: UNCONFIRMED, prompt: message.text, ids };
+  const ids = { routineId, sessionId, messageId: message.id, ...turn };
+  const unconfirmed = async (cause: string): Promise<Admitted> => {
+    // So that no later marker in this session passes for its firing.
+    if (delivery.signedSessionId) await claims.session(delivery.signedSessionId, {});
+    services.observer.log("error", { event: "routine.unconfirmed", ...UNCONFIRMED, ...ids, cause });
+    return { transport: UNCONFIRMED, prompt: textOf(delivery), ids: { ...UNCONFIRMED, ...ids } };
   };
   if (sessionId === undefined) return unconfirmed("The request names no session.");
   const confirmed = await confirm(services.scheduler, { agentId: services.agentId, routineId, sessionId });
   if ("cause" in confirmed) return unconfirmed(confirmed.cause);
 
-  const { routine, slug, execution } = confirmed;
+  const { routine, slug, execution, listError } = confirmed;
+  const isInstruction = message.text.trimEnd() === routine.instruction.trimEnd();
+  // By now the session's claim may have expired, so its absence shows nothing.
+  const age = Date.now() - ((execution?.startedAt ?? routine.lastRunAt)?.getTime() ?? Date.now());
+  if (!isInstruction && age > 7 * DAY_MS) return unconfirmed(HAD_ITS_RUN);
+  if (listError) services.observer.log("error", { event: "routine.trigger-unknown", ...ids, cause: listError });
   const { scheduledAt, skipped } = await checkTick(confirmed, claims);
   const transport: RoutineTransport = {
     kind: "tilde-routine",
@@ -71,11 +69,37 @@ export async function admit(delivery: Delivery, claims: Claims, services: Servic
     sessionId,
     interactive: false,
   };
-  if (await claims.session({ transport, skipped })) return { ...asRun(transport, skipped, message.id), prompt };
+  if (await claims.session(sessionId, { transport, skipped }))
+    return { ...asRun(transport, skipped, message.id), prompt: textOf(delivery, promptOf) };
   // A session has one firing. Another marker in it is that firing under a new message id, or a person's.
-  return message.text.trimEnd() === routine.instruction.trimEnd()
-    ? "duplicate"
-    : unconfirmed("This session has had its run.");
+  return isInstruction ? "duplicate" : unconfirmed(HAD_ITS_RUN);
+}
+
+async function admitContinuation(delivery: Delivery, claims: Claims, { observer }: Services): Promise<Admitted> {
+  const { sessionId, messages } = delivery;
+  const asChat = (transport: Transport): Admitted => ({ transport, prompt: textOf(delivery), continuation: true });
+  try {
+    const record = sessionId === undefined ? undefined : await claims.readSession(sessionId);
+    if (!record?.transport) return asChat(record ? UNCONFIRMED : CHAT);
+    return {
+      ...asRun(record.transport, record.skipped, messages.at(-1)?.id),
+      prompt: textOf(delivery, promptOf),
+      continuation: true,
+    };
+  } catch (error) {
+    // Most continuations are a chat's, which must not depend on the store.
+    observer.log("error", {
+      event: "routine.unconfirmed",
+      sessionId,
+      cause: `The run store failed (${kindOf(error)}).`,
+    });
+    return asChat(UNCONFIRMED);
+  }
+}
+
+/** All of the turn's new input, since a batch holds several messages. */
+function textOf({ messages }: Delivery, read = (text: string): string => text): string {
+  return messages.map(({ text }) => read(text)).join("\n\n");
 }
 
 function asRun(

@@ -1,7 +1,9 @@
 // Keys and values here are stored formats: a claim must still count after an upgrade. See docs/formats.md.
 import { hash, randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { within } from "../bounded.js";
-import type { SkipReason } from "../model/run.js";
+import { RoutineError } from "../errors.js";
+import { type SkipReason, UNAVAILABLE_CODE } from "../model/run.js";
 import type { RunStore } from "../stores/run-store.js";
 import { DAY_MS } from "../time.js";
 import type { RoutineTransport } from "./transport.js";
@@ -9,21 +11,25 @@ import type { RoutineTransport } from "./transport.js";
 const CLAIM_TTL_MS = 8 * DAY_MS;
 /** A Redis client that has lost its server queues commands and does not fail. */
 const STORE_MS = 2000;
+/** Longer than a delivery takes from its claim to its handler, with a slow Tilde and a slow onStart. */
+const RIVAL_MS = 6000;
 const MAX_COUNTED_FAILURES = 50;
 
 /** What a continuation needs to know of the run that opened its session. */
 export interface SessionRecord {
-  transport: RoutineTransport;
+  /** Absent if the session's first marker was not confirmed. */
+  transport?: RoutineTransport;
   skipped?: SkipReason | undefined;
 }
 
-/** The claims of one delivery. Every method but `giveUp` rejects if the store does not answer. */
+/** The claims of one delivery. Every method but `commit` and `giveUp` rejects if the store does not answer. */
 export class Claims {
   readonly #store: RunStore;
   readonly #agentId: string;
   readonly #token = randomUUID();
   readonly #attempted: { key: string; value: string; settled: Promise<unknown> }[] = [];
   #turn: string[] | undefined;
+  #owned = false;
   #attempt = 1;
 
   constructor(store: RunStore, agentId: string) {
@@ -38,7 +44,15 @@ export class Claims {
     messageId: string,
   ): Promise<{ attempt: number } | undefined> {
     this.#turn = [routineId, signedSessionId ?? "", messageId];
-    if (!(await this.#claim(this.#key("turn", ...this.#turn)))) return undefined;
+    // A rival that gives up frees its claim. Calling this one a duplicate before the rival commits could lose the turn.
+    const deadline = performance.now() + RIVAL_MS;
+    for (let pause = 5; !(await this.#claim(this.#key("turn", ...this.#turn))); pause = Math.min(2 * pause, 250)) {
+      if ((await this.#read(this.#key("started", ...this.#turn))) !== undefined) return undefined;
+      if (performance.now() > deadline)
+        throw new RoutineError(UNAVAILABLE_CODE, "Another delivery claimed this turn, and has not started it.");
+      await sleep(pause);
+    }
+    this.#owned = true;
     while (this.#attempt <= MAX_COUNTED_FAILURES && (await this.#read(this.#failureKey())) !== undefined)
       this.#attempt++;
     return { attempt: this.#attempt };
@@ -49,8 +63,13 @@ export class Claims {
     return this.#claim(this.#key("tick", routineId, scheduledAt), {}, CLAIM_TTL_MS + graceMs);
   }
 
-  session(record: SessionRecord): Promise<boolean> {
-    return this.#claim(this.#key("session", record.transport.sessionId), record);
+  session(sessionId: string, record: SessionRecord): Promise<boolean> {
+    return this.#claim(this.#key("session", sessionId), record);
+  }
+
+  /** Says that these claims will never be freed. If that fails, later deliveries get 503 in place of 202. */
+  async commit(): Promise<void> {
+    if (this.#owned && this.#turn) await this.#claim(this.#key("started", ...this.#turn)).catch(() => {});
   }
 
   async readSession(sessionId: string): Promise<SessionRecord | undefined> {
@@ -74,11 +93,13 @@ export class Claims {
     );
   }
 
-  #claim(key: string, content: object = {}, ttlMs = CLAIM_TTL_MS): Promise<boolean> {
+  async #claim(key: string, content: object = {}, ttlMs = CLAIM_TTL_MS): Promise<boolean> {
     const value = this.#value(content);
     const settled = this.#store.claim(key, value, ttlMs);
     this.#attempted.push({ key, value, settled });
-    return within(STORE_MS, settled);
+    const won = await within(STORE_MS, settled);
+    if (!won) this.#attempted.pop();
+    return won;
   }
 
   #read(key: string): Promise<string | undefined> {

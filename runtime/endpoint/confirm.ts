@@ -11,6 +11,8 @@ export interface Confirmed {
   slug: string;
   /** Undefined if Tilde shows the session only as the routine's last. */
   execution: Execution | undefined;
+  /** Why the executions could not be read. */
+  listError?: string;
 }
 
 interface Claimed {
@@ -28,6 +30,7 @@ export async function confirm(
   const timer = setTimeout(() => deadline.abort(), CONFIRM_MS);
   const { signal } = deadline;
   let cause = "Tilde did not answer in time.";
+  const causeOf = (error: unknown): string => (error instanceof RoutineError ? error.message : cause);
   try {
     for (let pause = FIRST_PAUSE_MS; ; pause *= 1.5) {
       const listed = scheduler
@@ -39,14 +42,15 @@ export async function confirm(
         return { cause: "The marker names no routine that was deployed for this agent." };
       const rows = await listed;
       const execution = rows instanceof Error ? undefined : rows.find((row) => row.sessionId === sessionId);
-      if (execution || [routine, ...routine.triggers].some(({ lastSessionId }) => lastSessionId === sessionId))
-        return { routine, slug, execution };
+      if (execution || [routine, ...routine.triggers].some(({ lastSessionId }) => lastSessionId === sessionId)) {
+        return { routine, slug, execution, ...(rows instanceof Error && { listError: causeOf(rows) }) };
+      }
       if (rows instanceof Error) throw rows;
       cause = "This session is not one of the routine's runs.";
       await sleep(pause, undefined, { signal });
     }
   } catch (error) {
-    return { cause: error instanceof RoutineError ? error.message : cause };
+    return { cause: causeOf(error) };
   } finally {
     clearTimeout(timer);
     deadline.abort();

@@ -38,7 +38,7 @@ export function routineEndpoint(options: EndpointOptions): (request: Request) =>
   const services: Services = {
     agentId,
     observer,
-    scheduler: tildeScheduler(resolveAccess(options.tilde, agentId), { timeoutMs: 1500, backoffMs: 100 }),
+    scheduler: tildeScheduler(resolveAccess(options.tilde, agentId), { backoffMs: 100 }),
   };
 
   return async (request) => {
@@ -62,13 +62,16 @@ export function routineEndpoint(options: EndpointOptions): (request: Request) =>
     try {
       admitted = delivery ? await admit(delivery, claims, services) : { transport: CHAT, prompt: "" };
     } catch (error) {
-      return giveUp(`The run store failed (${kindOf(error)}).`);
+      return giveUp(error instanceof RoutineError ? error.message : `The run store failed (${kindOf(error)}).`);
     }
-    if (admitted === "duplicate") return Response.json({ status: "duplicate" }, { status: 202 });
-    if (admitted.ids && (request.signal.aborted || performance.now() - at >= timeoutMs)) {
-      return giveUp("The request ended before the handler could start.");
+    if (admitted === "duplicate") {
+      await claims.commit();
+      return Response.json({ status: "duplicate" }, { status: 202 });
     }
-    return new Turn(admitted, { request, body, at, timeoutMs }, observer).run(handler);
+    const turn = new Turn(admitted, { request, body, at, timeoutMs }, observer);
+    if (!(await turn.begin())) return giveUp("The request ended before the handler could start.");
+    await claims.commit();
+    return turn.run(handler);
   };
 }
 

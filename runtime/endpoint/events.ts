@@ -12,7 +12,7 @@ export const STREAM_HEADERS = {
 export const DONE = "data: [DONE]\n\n";
 
 /** Most chunks are text deltas, which need no parsing. */
-const OF_INTEREST = /"(?:error|abort|finish|message-metadata|tool-approval-request)"|\\u/;
+const OF_INTEREST = /"(?:start|start-step|error|abort|finish|message-metadata|tool-approval-request)"|\\u/;
 
 export function isEventStream({ headers }: Response): boolean {
   return (
@@ -34,6 +34,7 @@ export class EventRelay {
   sawDone = false;
   /** Whether Tilde has been sent an `error` chunk. */
   sawError = false;
+  #isOpen = false;
   #output = "";
   readonly #interactive: boolean;
   readonly #decoder = new TextDecoder();
@@ -44,6 +45,11 @@ export class EventRelay {
 
   constructor(interactive: boolean) {
     this.#interactive = interactive;
+  }
+
+  /** A message has started, and neither it nor the stream has said that it is over. */
+  get isCutShort(): boolean {
+    return this.#isOpen && !this.sawDone;
   }
 
   /** The events that these bytes complete. With none, what the end of the stream completes. */
@@ -80,6 +86,14 @@ export class EventRelay {
     if (chunk?.type === "tool-approval-request" && !this.#interactive) this.verdict = "needs-interaction";
     else if (chunk?.type === "error") [this.verdict, this.sawError] = ["failed", true];
     else if (chunk?.type === "abort") this.verdict ??= "cancelled";
-    else if (chunk?.type === "finish") this.verdict ??= chunk.finishReason === "error" ? "failed" : "completed";
+    else if (chunk?.type === "finish") {
+      this.#isOpen = false;
+      this.verdict ??=
+        chunk.finishReason === "error" || chunk.finishReason === "content-filter" ? "failed" : "completed";
+    } else if (chunk?.type === "start" || chunk?.type === "start-step") {
+      // A handler may merge several model calls into one stream, each with a finish of its own.
+      this.#isOpen = true;
+      if (this.verdict === "completed") this.verdict = undefined;
+    }
   }
 }

@@ -1,4 +1,4 @@
-import { type Ending, endingText, type TerminalStatus } from "../model/run.js";
+import type { Ending, TerminalStatus } from "../model/run.js";
 import { DONE, type EventRelay, errorEvent, isEventStream } from "./events.js";
 
 export interface End {
@@ -16,6 +16,7 @@ export interface Followed {
   readonly ended: Promise<End>;
   end(end: End): void;
   cancel(): void;
+  errorText(status: Ending): string;
   /** Runs work as part of the turn, which fails if the work does. */
   perform(work: () => Promise<void>): Promise<void>;
 }
@@ -41,7 +42,8 @@ export async function follow(response: Response, turn: Followed): Promise<Respon
       const bytes = relay ? Buffer.from(relay.feed(value)) : value;
       sent = Boolean(bytes?.length);
       if (bytes?.length) controller.enqueue(bytes);
-      if (done || relay?.verdict === "needs-interaction") turn.end({ status: relay?.verdict ?? natural });
+      if (done || relay?.verdict === "needs-interaction")
+        turn.end({ status: relay?.verdict ?? (turn.isRun && relay?.isCutShort ? "failed" : natural) });
     }
   };
 
@@ -50,11 +52,11 @@ export async function follow(response: Response, turn: Followed): Promise<Respon
     if (isCancelled) return;
     if (!relay) {
       if (status === natural) controller.close();
-      else controller.error(error ?? new Error(endingText(status as Ending)));
+      else controller.error(error ?? new Error(turn.errorText(status as Ending)));
       return;
     }
     const owesError = status !== "completed" && !relay.sawError && (turn.isRun || status !== relay.verdict);
-    if (owesError) controller.enqueue(Buffer.from(errorEvent(endingText(status as Ending))));
+    if (owesError) controller.enqueue(Buffer.from(errorEvent(turn.errorText(status as Ending))));
     if (owesError || relay.sawDone) controller.enqueue(Buffer.from(DONE));
     controller.close();
   };

@@ -5,7 +5,7 @@ import type { Transport } from "./transport.js";
 
 export interface TurnContext {
   transport: Transport;
-  /** The message's text. A confirmed routine's has no marker. */
+  /** The text of the turn's new messages. A confirmed routine's has no marker. */
   prompt: string;
   /** Aborts on time-out, cancellation, or a need for a person. It is `request.signal` too. */
   signal: AbortSignal;

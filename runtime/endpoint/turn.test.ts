@@ -9,7 +9,7 @@ import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
 import { signedRequest } from "../../fixtures/tilde-simulator/delivery.js";
 import { splitMarker, withMarker } from "../model/marker.js";
-import { EventRelay } from "./events.js";
+import { EventRelay, STREAM_HEADERS } from "./events.js";
 import { currentTransport, InteractionRequiredError } from "./index.js";
 
 const [START, FINISH] = [{ type: "start" }, { type: "finish" }];
@@ -62,6 +62,15 @@ test.each([
     "Overloaded",
   ],
   ["finishes for an error", () => streamOf({ type: "finish", finishReason: "error" }), "failed", "routine-failed: "],
+  ["is filtered", () => streamOf({ type: "finish", finishReason: "content-filter" }), "failed", "routine-failed: "],
+  [
+    "is cut short",
+    () => new Response('data: {"type":"start"}\n\ndata: {"ty', { headers: STREAM_HEADERS }),
+    "failed",
+    "routine-failed: ",
+  ],
+  ["stalls after a finish", () => streamOf(START, FINISH, NEVER), "timed-out", "routine-timed-out: "],
+  ["stalls in a second message", () => streamOf(START, FINISH, START, NEVER), "timed-out", "routine-timed-out: "],
   ["aborts itself", () => streamOf(START, { type: "abort" }), "cancelled", "routine-cancelled: "],
   ["never answers", () => NEVER, "timed-out", "routine-timed-out: "],
   ["stalls in mid-stream", () => streamOf(START, NEVER), "timed-out", "routine-timed-out: "],

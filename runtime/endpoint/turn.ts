@@ -1,4 +1,4 @@
-import { type Ending, endingText } from "../model/run.js";
+import { type Ending, endingText, type TerminalStatus } from "../model/run.js";
 import type { Admitted } from "./admit.js";
 import { DONE, EventRelay, errorEvent, STREAM_HEADERS } from "./events.js";
 import { type End, type Followed, follow } from "./follow.js";
@@ -46,20 +46,32 @@ export class Turn implements Followed {
     });
   }
 
+  /** Calls `onStart`. False if a run's request ends before its handler can start, so that it may be delivered again. */
+  async begin(): Promise<boolean> {
+    const { request, at, timeoutMs } = this.#arrival;
+    const isLost = (): boolean => this.isRun && (request.signal.aborted || performance.now() - at >= timeoutMs);
+    if (isLost()) return false;
+    if (!this.#admitted.skipped) await this.#observer.started(this.#event, this.#admitted.ids);
+    if (!isLost()) return true;
+    this.end({ status: request.signal.aborted ? "cancelled" : "timed-out" });
+    await this.ended;
+    return false;
+  }
+
   async run(handler: EndpointOptions["handler"]): Promise<Response> {
-    const { transport, prompt, skipped, ids } = this.#admitted;
+    const { transport, prompt, skipped } = this.#admitted;
     if (skipped) {
       this.end({ status: "skipped" });
       return this.#onlyAnError();
     }
     const { request, body, at, timeoutMs } = this.#arrival;
     const { signal } = this.#controller;
-    await this.#observer.started(this.#event, ids);
     this.#timer = setTimeout(() => this.#interrupt("timed-out"), at + timeoutMs - performance.now());
     const forwarded = new Request(request.url, { method: request.method, headers: request.headers, body, signal });
     this.#forwarded = forwarded;
     request.signal.addEventListener("abort", this.cancel);
     if (request.signal.aborted) this.cancel();
+    if (this.isOver) return this.#onlyAnError();
     const answer = currentTurn.run(this.#scope, async () => handler(forwarded, { transport, prompt, signal }));
     try {
       // A handler may ignore its signal, so the turn does not wait for it.
@@ -79,18 +91,31 @@ export class Turn implements Followed {
     return currentTurn.run(this.#scope, work).catch((error) => this.#fail(error));
   }
 
+  errorText(status: Ending): string {
+    return this.isRun ? endingText(status, this.#admitted.skipped) : `The turn ended: ${status}.`;
+  }
+
   async #onlyAnError(): Promise<Response> {
     const { status } = await this.ended;
-    return new Response(errorEvent(endingText(status as Ending, this.#admitted.skipped)) + DONE, {
+    return new Response(errorEvent(this.errorText(status as Ending)) + DONE, {
       headers: STREAM_HEADERS,
     });
   }
 
   readonly cancel = (): void => this.#interrupt("cancelled");
 
-  /** Once the chunks have told how the turn went, a hang-up or a stream left open changes nothing. */
-  #interrupt(status: "timed-out" | "cancelled"): void {
-    this.end({ status: this.relay.verdict ?? (this.relay.sawDone ? "completed" : status) });
+  /** Tilde may hang up on a `finish` chunk. Without [DONE], a time-out means that the handler had more to do. */
+  #interrupt(cause: "timed-out" | "cancelled"): void {
+    if (this.isOver) return;
+    const { verdict, sawDone } = this.relay;
+    const isUnfinished = cause === "timed-out" && verdict === "completed" && !sawDone;
+    this.end({ status: isUnfinished ? cause : (verdict ?? (sawDone ? "completed" : cause)) });
+    this.#abort(cause);
+  }
+
+  #abort(status: TerminalStatus): void {
+    const name = status === "timed-out" ? "TimeoutError" : "AbortError";
+    if (this.#forwarded) this.#controller.abort(new DOMException(`The turn ended: ${status}.`, name));
   }
 
   #fail(error: unknown): void {
@@ -103,11 +128,7 @@ export class Turn implements Followed {
     this.isOver = true;
     clearTimeout(this.#timer);
     this.#arrival.request.signal.removeEventListener("abort", this.cancel);
-    if (end.status !== "completed" && this.#forwarded) {
-      this.#controller.abort(
-        new DOMException(`The turn ended: ${end.status}.`, end.status === "timed-out" ? "TimeoutError" : "AbortError"),
-      );
-    }
+    if (end.status !== "completed") this.#abort(end.status);
     const { usage } = this.relay;
     const durationMs = Math.round(performance.now() - this.#arrival.at);
     this.#onEnded(

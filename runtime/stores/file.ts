@@ -1,6 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
 import { linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { link, opendir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { link, mkdir, opendir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { RoutineError, systemCode } from "../errors.js";
 import { DAY_MS, HOUR_MS } from "../time.js";
@@ -51,8 +51,11 @@ export function fileRunStore(path: string): RunStore {
       }
       const [file, scratch] = [fileOf(key), join(folder, randomUUID() + SCRATCH)];
       const create = (): Promise<boolean> => unlessTaken(link(scratch, file));
+      const write = (): Promise<void> =>
+        writeFile(scratch, JSON.stringify({ value, expiresAt: Date.now() + ttlMs } satisfies Claim));
       try {
-        await writeFile(scratch, JSON.stringify({ value, expiresAt: Date.now() + ttlMs } satisfies Claim));
+        // A cleaner may have removed the folder while it was empty.
+        await write().catch(() => mkdir(folder, { recursive: true }).then(write));
         return (await create()) || ((await removeIfExpired(file)) && (await create()));
       } finally {
         await rm(scratch, { force: true }).catch(() => {});

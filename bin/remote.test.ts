@@ -218,3 +218,24 @@ test("a prompt, tool output and the keys reach no output, reply, log or claim", 
   expect(all).toMatch(/The agent failed.*withheld.*routine\.finished.*turn-/);
   for (const secret of ["purple", "TOOL-OUTPUT", ACCOUNT.apiKey, ACCOUNT.signingKey]) expect(all).not.toContain(secret);
 }, 120_000);
+
+test("a key that cannot read turns fails doctor, and a run that it cannot follow still gives its ids", async () => {
+  const { tilde, cli, json } = await start();
+  await cli("deploy");
+  tilde.intercept = ({ operation }) => (operation.endsWith("turn-queue") ? { status: 403 } : undefined);
+  expect(await json("run a --follow")).toMatchObject({
+    code: 1,
+    sessionId: expect.any(String),
+    error: { code: "tilde-denied" },
+  });
+  expect((await json("doctor")).checks.find(({ ok }) => !ok).name).toBe("api-key");
+});
+
+test("doctor blames an unknown agent on the agent, not on the key", async () => {
+  const { tilde, json } = await start();
+  tilde.state.agents.clear();
+  expect((await json("doctor")).checks.find(({ ok }) => !ok)).toMatchObject({
+    name: "agent",
+    detail: expect.stringContaining("no agent"),
+  });
+});

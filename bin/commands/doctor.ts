@@ -34,6 +34,7 @@ export async function doctor(flags: CommonFlags): Promise<Outcome> {
   };
   let manifest: Manifest | undefined;
   let connection: Connection | undefined;
+  let unknownAgent: RoutineError | undefined;
   let remotes: RemoteRoutine[] | undefined;
 
   await check("source", async () => {
@@ -52,25 +53,35 @@ export async function doctor(flags: CommonFlags): Promise<Outcome> {
   const subject = (): Pick<Manifest, "agentId" | "installation" | "routines"> =>
     manifest ?? { ...settingsOf(flags), routines: [] };
   await check("api-key", async () => {
-    connection = await connect(subject(), {});
-    remotes = await connection.scheduler.listRoutines(connection.call);
-    return `TILDE_API_KEY reads the routines of team ${printable(connection.target.teamId)}.`;
+    connection = await connect(subject(), {}).catch((error) => {
+      if (error?.code !== "agent-unknown") throw error;
+      unknownAgent = error;
+      return undefined;
+    });
+    if (!connection) return "Tilde accepts TILDE_API_KEY.";
+    const { scheduler, call, target } = connection;
+    remotes = await scheduler.listRoutines(call);
+    const sessionId = remotes.find(({ stamp, lastSessionId }) => stamp && lastSessionId)?.lastSessionId;
+    if (sessionId) await scheduler.listTurns(sessionId);
+    return `TILDE_API_KEY reads the routines of team ${printable(target.teamId)}.`;
   });
+  const blocker = unknownAgent ? "agent" : "api-key";
   await check("agent", () => {
-    const { agent } = needs(connection, "api-key");
+    if (unknownAgent) throw unknownAgent;
+    const { agent } = needs(connection, blocker);
     const problem = notReady(agent);
     return problem
       ? fail(problem)
       : `${printable(agent.id)} is enabled and has an endpoint. Its concurrency policy is ${printable(agent.concurrencyPolicy ?? "not set")}.`;
   });
   await check("tunnel", () => {
-    const problem = tunnelled(needs(connection, "api-key").agent);
+    const problem = tunnelled(needs(connection, blocker).agent);
     return problem ? fail(problem) : "The agent does not point at a development tunnel.";
   });
-  await check("endpoint-key", () => checkEndpointKey(subject().agentId, needs(remotes, "api-key")));
+  await check("endpoint-key", () => checkEndpointKey(subject().agentId, needs(remotes, blocker)));
   await check("signing-key", () => checkSigningKey(subject().agentId));
   await check("drift", () =>
-    checkDrift(needs(manifest, "source"), needs(connection, "api-key"), needs(remotes, "api-key")),
+    checkDrift(needs(manifest, "source"), needs(connection, blocker), needs(remotes, blocker)),
   );
 
   const { green, red } = coloursFor(process.stdout);

@@ -1,6 +1,7 @@
 import { runRoutine, type StartedRun } from "../../runtime/status/run-now.js";
 import { printable } from "../../runtime/text.js";
 import { currentManifest } from "../manifests.js";
+import { failure } from "../output/report.js";
 import { paintStatus } from "../output/runs.js";
 import { note, print } from "../output/terminal.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
@@ -14,7 +15,10 @@ interface RunFlags extends CommonFlags {
 export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
   const { follow, deployed, timeout } = flags;
   // Printed at once, so that the ids are there even if following is cut short.
-  const onStarted = ({ runId, sessionId }: StartedRun): void => {
+  let started: StartedRun | undefined;
+  const onStarted = (run: StartedRun): void => {
+    const { runId, sessionId } = run;
+    started = run;
     print(
       process[flags.json ? "stderr" : "stdout"],
       `Started ${printable(slug)}\n  run      ${runId}\n  session  ${printable(sessionId)}`,
@@ -26,7 +30,8 @@ export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
     deployed,
     timeoutMs: timeout * 1000,
     onStarted,
-  });
+  }).catch((error) => failure(error, started));
+  if ("json" in result) return result;
   const { status, turnId, error } = result;
   const why =
     status === "running" ? `No result after ${timeout} s. See "openbot routine runs ${printable(slug)}" later.` : error;

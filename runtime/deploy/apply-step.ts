@@ -3,7 +3,7 @@ import { RoutineError } from "../errors.js";
 import { promptOf } from "../model/marker.js";
 import { type Timing, withRetries } from "../retry.js";
 import { type CallOptions, type RemoteRoutine, type Scheduler, SchedulerError } from "../scheduler.js";
-import { decide, type Policy, type Step } from "./decide.js";
+import { decide, type Policy, type Step, stopForWrongRun } from "./decide.js";
 
 export interface Job {
   scheduler: Scheduler;
@@ -18,7 +18,14 @@ export async function applyStep(step: Step, job: Job): Promise<string | undefine
   const { scheduler, target } = job;
   const prompts = [step.write, step.remote].flatMap((side) => (side ? promptOf(side.instruction) : []));
   const call = { signal: job.signal, prompts };
-  let { policy } = job;
+  // The flags cover what the plan showed. A stop or a takeover that happens after it still holds.
+  const planned = decide(target, step.write, step.remote, {});
+  let policy: Policy = {
+    ...job.policy,
+    resume: job.policy.resume && planned.action.error !== undefined,
+    adopt: job.policy.adopt && planned.contested,
+  };
+  let hasWaited = false;
   let current: Step | undefined = step;
   let unsure: SchedulerError | undefined;
   let failure = step.action.error;
@@ -27,6 +34,8 @@ export async function applyStep(step: Step, job: Job): Promise<string | undefine
     if (remote) prompts.push(promptOf(remote.instruction));
     current = step.write || remote ? decide(target, step.write, remote, policy) : undefined;
     failure ??= current?.action.error;
+    if (current && current.action.slug === undefined)
+      failure ??= "It stopped being ours after the plan, so it was left as it is.";
   };
   const readAgain = async (): Promise<void> => decideAgain(await scheduler.getRoutine(step.action.id, call));
 
@@ -34,6 +43,8 @@ export async function applyStep(step: Step, job: Job): Promise<string | undefine
   if (step.operation?.kind === "delete") await readAgain();
   await withRetries(
     async () => {
+      // A create or a delete has no version to protect it from what happened during the wait.
+      if (hasWaited) await readAgain();
       while (current?.operation) {
         const before: Step = current;
         // What was stopped for a wrong next run must not be resumed by the same deploy.
@@ -42,8 +53,9 @@ export async function applyStep(step: Step, job: Job): Promise<string | undefine
         try {
           reply = await perform(scheduler, before, call);
         } catch (error) {
-          if (!(error instanceof SchedulerError) || error.code === "tilde-denied" || error.retryAfterMs > 0)
-            throw error;
+          if (!(error instanceof SchedulerError) || error.code === "tilde-denied") throw error;
+          hasWaited = error.retryAfterMs > 0;
+          if (hasWaited) throw error;
           // The reply may be all that was lost, or someone else wrote first. Only a new read can tell.
           await readAgain().catch(() => {
             unsure = error;
@@ -57,7 +69,16 @@ export async function applyStep(step: Step, job: Job): Promise<string | undefine
         decideAgain(reply);
         if (current?.operation && current.operation.kind === before.operation?.kind) {
           const fields = current.action.changes?.join(", ") ?? "the routine";
-          throw new RoutineError("tilde-reply", `Tilde accepted the write but stored something else (${fields}).`);
+          const stop = step.write && reply && before.operation?.kind === "put" && stopForWrongRun(step.write, reply);
+          if (!stop) {
+            const state = reply?.enabled ? " It is switched on, as stored." : "";
+            throw new RoutineError(
+              "tilde-reply",
+              `Tilde accepted the write but stored something else (${fields}).${state}`,
+            );
+          }
+          current = { write: step.write, remote: reply, ...stop };
+          failure ??= stop.action.error;
         }
       }
     },

@@ -130,6 +130,47 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     expect(tilde.routine("a").enabled).toBe(false);
   });
 
+  test("--resume does not undo a stop that came after the plan", async () => {
+    const { tilde } = await deployed(a);
+    const plan = await planRoutines(manifestOf([{ slug: "a" }]), { ...reach(tilde), resume: true });
+    tilde.edit("a", set({ enabled: false }));
+    expect([(await applyPlan(plan)).ok, tilde.routine("a").enabled]).toEqual([false, false]);
+  });
+
+  test("nor does a create that is tried again after a wait", async () => {
+    const { tilde, deploy } = await deployed();
+    tilde.intercept = ({ routineId, body }) => {
+      if (!body || tilde.writes.length > 1) return undefined;
+      tilde.add({ ...body, enabled: false }, routineId);
+      return { status: 503, headers: { "retry-after": "0.01" } };
+    };
+    expect([(await deploy([a])).ok, tilde.routine("a").enabled]).toEqual([false, false]);
+  });
+
+  test("a routine that stops being ours after the plan is not deleted, and the deploy says so", async () => {
+    const { tilde } = await deployed(a);
+    const plan = await planRoutines(manifestOf([b]), { ...reach(tilde), prune: true });
+    tilde.edit("a", set({ metadata: null }));
+    expect([brief(await applyPlan(plan)), tilde.routine("a").enabled]).toEqual([["delete a !", "create b"], true]);
+  });
+
+  test("a change of agent points out the routines that the old one still runs", async () => {
+    const { tilde, deploy } = await deployed(a, b);
+    tilde.state.agents.set("other", { ...tilde.agent, id: "other" });
+    const { actions } = await deploy([a], {}, { agentId: "other" });
+    expect(actions.map(({ reason }) => reason)).toEqual([
+      undefined,
+      "not ours, but an enabled copy of a: both will run",
+    ]);
+  });
+
+  test("a schedule that Tilde stores with other days is switched off", async () => {
+    const { tilde, deploy } = await deployed();
+    tilde.intercept = ({ body }) => void (body && setTrigger({ schedule: "0 9 * * 1-5" })(body));
+    expect((await deploy([a])).actions[0].error).toContain("Sun 2027-01-03 09:00 UTC");
+    expect(tilde.routine("a").enabled).toBe(false);
+  });
+
   test("another installation's: an error before any write, unless --adopt", async () => {
     const { tilde, deploy } = await deployed(a);
     await expect(deploy([a, b], {}, { installation: "fork" })).rejects.toMatchObject({ code: "installation-conflict" });
@@ -313,4 +354,19 @@ test("no plan, result or error holds a prompt or a key, even when Tilde echoes t
     new RegExp(`purple|${ACCOUNT.apiKey.slice(4)}`),
   );
   await expect(applyPlan(JSON.parse(JSON.stringify(plan)))).rejects.toThrow("very object");
+});
+
+test.each([
+  [`Cannot decode the row: ${a.prompt}`, "withheld"],
+  ["The team is suspended", "The team is suspended"],
+])("a list's error %j, which could quote a prompt that has left the source, gives %j", async (message, shown) => {
+  const tilde = await startTilde();
+  tilde.failNext("automations-list", { status: 400, body: { name: "Bad", message } });
+  await expect(deployTo(tilde, manifestOf([b]))).rejects.toThrow(shown);
+});
+
+test("a wait too long to sit out is named", async () => {
+  const tilde = await startTilde();
+  tilde.failNext("automations-put", { status: 429, headers: { "retry-after": "90" } });
+  expect((await deployTo(tilde, manifestOf([a]))).actions[0].error).toContain("a wait of 90 s");
 });

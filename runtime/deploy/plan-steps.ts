@@ -5,7 +5,7 @@ import type { Manifest } from "../model/manifest.js";
 import { promptOf, splitMarker } from "../model/marker.js";
 import type { RemoteRoutine } from "../scheduler.js";
 import { byCodeUnit, plural } from "../text.js";
-import { ownStamp, writeOf } from "./compare.js";
+import { writeOf } from "./compare.js";
 import { decide, type Policy, type Step } from "./decide.js";
 
 /** What would make Tilde match the manifest, with the steps that stop a routine first. A pure function. */
@@ -18,11 +18,14 @@ export function planSteps(target: Target, manifest: Manifest, remotes: RemoteRou
     return decide(target, write, remote, policy);
   });
   const others = [...unmatched.values()]
-    .filter((remote) => remote.agentId === target.agentId || ownStamp(target, remote))
+    .filter(({ agentId, stamp }) => agentId === target.agentId || stamp?.installation === target.installation)
     .map((remote) => decide(target, undefined, remote, policy))
     .sort(({ action: a }, { action: b }) => byCodeUnit(a.slug ?? `~${a.id}`, b.slug ?? `~${b.id}`));
   noteCopies(target, manifest, others);
-  const steps = [...authored, ...others];
+  // Another agent's routine is of interest only as a copy, such as one left behind by a change of agentId.
+  const matters = ({ action, remote }: Step): boolean =>
+    remote?.agentId === target.agentId || action.slug !== undefined || action.warning === true;
+  const steps = [...authored, ...others.filter(matters)];
   return [...steps.filter(isStop), ...steps.filter((step) => !isStop(step))];
 }
 

@@ -28,7 +28,7 @@ export interface Run extends RunOutcome {
 /** A turn may take this long to show in the queue. */
 const TURN_APPEARS_MS = 5 * MINUTE_MS;
 /** Far past any time-out that Tilde allows a turn. */
-const ABANDONED_MS = HOUR_MS;
+export const ABANDONED_MS = HOUR_MS;
 
 const CATEGORIES: [RegExp, string][] = [
   [new RegExp(UNAVAILABLE_CODE), "The endpoint could not start the turn. Check its run store."],
@@ -61,11 +61,12 @@ function classify(errorText: string): RunOutcome {
   };
 }
 
-/** How a session's turns went. A later continuation does not hide a failure, nor does a later chat undo a success. */
+/** How a session's first turn went, unless a continuation then ended the run. A later chat changes nothing. */
 export function outcomeOfTurns(turns: Turn[]): RunOutcome | undefined {
-  const turn = turns.find(
+  const first = turns.find(
     ({ errorText }, index) => !errorText?.includes(UNAVAILABLE_CODE) || index === turns.length - 1,
   );
+  const turn = (!first?.errorText && turns.find(({ errorText }) => parseEnding(errorText ?? ""))) || first;
   if (!turn) return undefined;
   const turnId = turn.id;
   if (turn.status === "pending" || turn.status === "running") return { status: "running", turnId };
@@ -83,7 +84,11 @@ export function outcomeOf(execution: Execution, turns: Turn[], now: Date): RunOu
   if (outcome && outcome.status !== "running" && outcome.status !== "completed") return outcome;
   if (execution.errorText) return { ...outcome, ...classify(execution.errorText) };
   if (outcome?.status === "completed") return outcome;
-  if (!outcome && execution.completedAt && age > TURN_APPEARS_MS) return { status: "unknown" };
+  if (!outcome && execution.completedAt && age > TURN_APPEARS_MS) {
+    return execution.sessionId
+      ? { status: "unknown" }
+      : { status: "failed", error: "Tilde ended it without opening a session." };
+  }
   if (age <= ABANDONED_MS) return { ...outcome, status: "running" };
   return { ...outcome, status: "failed", error: "It never finished. Check that the agent's endpoint is up." };
 }

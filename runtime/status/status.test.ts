@@ -180,3 +180,48 @@ test("following gives up at its time-out", async () => {
   const { run } = await start({}, [daily], { handler: () => NEVER });
   expect((await run({ follow: true, timeoutMs: 400 })).status).toBe("running");
 });
+
+test("a frequent routine whose turns all hang is an error", async () => {
+  const { tilde, status } = await start({}, [{ ...daily, cron: "* * * * *" }]);
+  tilde.delivery.automatic = false;
+  tilde.advanceTo(tilde.state.now + 2 * HOUR_MS);
+  expect(await status()).toMatchObject([{ state: "error", lastRun: { status: "failed" } }]);
+});
+
+test("an execution that ended with no session is a failure", async () => {
+  const sessionDelayMs = { execution: Number.POSITIVE_INFINITY, routine: 0 };
+  const { tilde, status } = await start({ executionCompletes: "at-hand-off", sessionDelayMs });
+  tilde.delivery.automatic = false;
+  tilde.tick(daily.slug);
+  tilde.advanceTo(tilde.state.now + 10 * MINUTE_MS);
+  expect(await status()).toMatchObject([{ state: "error" }]);
+});
+
+test("a continuation that needs a person fails the run, and a later chat that fails does not", async () => {
+  const { tilde, agent, runs } = await start({}, [daily], { timeoutMs: 1000 });
+  const { sessionId, ended } = tilde.tick(daily.slug);
+  await ended;
+  agent.handler = () => NEVER;
+  await tilde.chat("Hello", sessionId).ended;
+  expect((await runs())[0].status).toBe("completed");
+  agent.handler = () => Promise.reject(new InteractionRequiredError());
+  await tilde.delivery.enqueue("factory", sessionId, { messages: [], execution: { kind: "resume" } }).ended;
+  expect((await runs())[0].status).toBe("needs-interaction");
+});
+
+test("a session that Tilde has deleted makes one run unknown, and hides no other", async () => {
+  const { tilde, runs } = await start();
+  for (let day = 0; day < 2; day++) await tilde.tick(daily.slug).ended;
+  tilde.advanceTo(tilde.state.now + HOUR_MS);
+  tilde.failNext("chatkit-list-agent-turn-queue", { status: 404, body: { name: "NotFound", message: "No session" } });
+  expect((await runs()).map((run) => run.status).sort()).toEqual(["completed", "unknown"]);
+});
+
+test("an enabled copy of a routine is a problem", async () => {
+  const { tilde } = await start();
+  const { id } = tilde.add({ instruction: tilde.routine(daily.slug).instruction });
+  const { agentProblems } = await routineStatus(manifestOf([daily]), reach(tilde));
+  expect(agentProblems).toEqual([
+    `The routine ${id} is not ours, but an enabled copy of daily-digest: both will run. Remove it in Tilde.`,
+  ]);
+});

@@ -5,10 +5,11 @@ import type { Step } from "../deploy/decide.js";
 import { planSteps } from "../deploy/plan-steps.js";
 import type { Manifest, Routine } from "../model/manifest.js";
 import type { RemoteRoutine } from "../scheduler.js";
-import { byCodeUnit } from "../text.js";
+import { byCodeUnit, printable } from "../text.js";
+import { MINUTE_MS } from "../time.js";
 import { notReady, tunnelled } from "./agent.js";
 import { missedTicks } from "./missed.js";
-import { isFailure, type Run, readRun } from "./run.js";
+import { ABANDONED_MS, isFailure, type Run, readRun } from "./run.js";
 import { type Sync, syncOf } from "./sync.js";
 
 export interface StatusOptions extends RemoteOptions {
@@ -44,7 +45,7 @@ export interface RoutineStatus {
 
 export interface Status {
   target: Target;
-  /** What keeps every routine from running as it should. */
+  /** What is wrong beyond any one routine: the agent is not ready, or has a stray copy of a routine. */
   agentProblems: string[];
   routines: RoutineStatus[];
 }
@@ -59,11 +60,12 @@ export async function routineStatus(manifest: Manifest, options: StatusOptions =
   const { scheduler, target, agent, call } = connection;
   const now = options.now ?? new Date();
   const sources = new Map(manifest.routines.map((routine) => [routine.slug, routine]));
-  const steps = planSteps(target, manifest, await scheduler.listRoutines(call), {}).filter(
-    ({ action }) => action.slug !== undefined,
+  const steps = planSteps(target, manifest, await scheduler.listRoutines(call), {});
+  const strays = steps.flatMap(({ action: { id, warning, reason } }) =>
+    warning ? `The routine ${printable(id)} is ${reason}. Remove it in Tilde.` : [],
   );
   const routines = await pMap(
-    steps,
+    steps.filter(({ action }) => action.slug !== undefined),
     async (step) => {
       const history = step.remote && (await readHistory(connection, step.remote, now));
       return describe(step, sources.get(step.action.slug as string), manifest, history);
@@ -72,7 +74,7 @@ export async function routineStatus(manifest: Manifest, options: StatusOptions =
   );
   return {
     target,
-    agentProblems: [notReady(agent), tunnelled(agent)].filter((problem) => problem !== undefined),
+    agentProblems: [notReady(agent), tunnelled(agent), ...strays].filter((problem) => problem !== undefined),
     routines: routines.sort((a, b) => byCodeUnit(a.slug, b.slug)),
   };
 }
@@ -95,7 +97,11 @@ async function readHistory(
     if (run.skipped !== "duplicate-tick") return { ...history, lastRun: run };
     history.lastRun ??= run;
   }
-  return history;
+  if (history.lastRun || executions.length < LOOK_BACK) return history;
+  // A frequent routine whose turns all hang shows it only in a run that is old enough to count as abandoned.
+  const older = await scheduler.listExecutions(remote.id, { count: ABANDONED_MS / MINUTE_MS + LOOK_BACK, signal });
+  const abandoned = older.find(({ startedAt }) => now.getTime() - startedAt.getTime() > ABANDONED_MS);
+  return abandoned ? { ...history, lastRun: await readRun(scheduler, remote, abandoned, now, { signal }) } : history;
 }
 
 function describe(

@@ -3,7 +3,7 @@ import { systemCode } from "../errors.js";
 import { type CallOptions, SchedulerError } from "../scheduler.js";
 import { printable } from "../text.js";
 import type { Access } from "./access.js";
-import { safeErrorText } from "./error-text.js";
+import { mayQuote, safeErrorText } from "./error-text.js";
 import { ErrorReply } from "./replies.js";
 
 /** One operation of the generated client. */
@@ -16,6 +16,8 @@ export interface Call<Reply> extends CallOptions {
   /** Completes "while asked to …". */
   action: string;
   send: Send;
+  /** The error could quote a prompt that only Tilde has, which `prompts` cannot rule out. */
+  readsPrompts?: true;
   schema: v.GenericSchema<unknown, Reply>;
 }
 
@@ -75,12 +77,15 @@ export function transient(error: SchedulerError): SchedulerError {
 
 function refusal(
   { apiKey, names }: Access,
-  { action, prompts }: Call<unknown>,
+  { action, prompts, readsPrompts }: Call<unknown>,
   { status, headers }: Response,
   body: unknown,
 ): SchedulerError {
   const isTildes = v.is(ErrorReply, body);
-  const text = isTildes && prompts ? safeErrorText(body.message, apiKey, prompts) : undefined;
+  const text =
+    isTildes && prompts && !(readsPrompts && mayQuote(body.message))
+      ? safeErrorText(body.message, apiKey, prompts)
+      : undefined;
   const withheld = isTildes
     ? " Its message is withheld, as it may quote a prompt or a key."
     : " The reply is not Tilde's JSON.";
@@ -108,9 +113,11 @@ function refusal(
       `Check ${names.baseUrl} and ${names.teamId}.`,
     );
   if (status !== 408 && status !== 429 && status < 500) return new SchedulerError("tilde-refused", message);
-  const error = transient(new SchedulerError("tilde-unavailable", message, "Try again later."));
   const retryAfter = headers.get("retry-after") ?? "";
-  error.retryAfterMs =
+  const retryAfterMs =
     (/^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now()) || 0;
+  const wait = retryAfterMs >= 1000 ? ` (It asked for a wait of ${Math.round(retryAfterMs / 1000)} s.)` : "";
+  const error = transient(new SchedulerError("tilde-unavailable", message + wait, "Try again later."));
+  error.retryAfterMs = retryAfterMs;
   return error;
 }

@@ -29,6 +29,11 @@ export function safeErrorText(text: string, apiKey: string, prompts: readonly st
     : printable(plain, SHOWN_LENGTH);
 }
 
+/** Whether the text is more than one short, plain sentence. */
+export function mayQuote(text: string): boolean {
+  return text.length > 80 || /["`“:={<\n]|\B'/.test(text);
+}
+
 function sharesRun(text: string, secrets: string[], length: number): boolean {
   if (secrets.some((secret) => secret && secret.length < length && text.includes(secret))) return true;
   const all = secrets.join("\n");

@@ -135,7 +135,7 @@ export const ExecutionReply = v.pipe(
       startedAt: row.started_at,
       completedAt: row.completed_at,
       // The status words are unknown, so they can add a failure but never vouch for a success.
-      errorText: row.error ?? (/fail|error/i.test(row.status) ? row.status : undefined),
+      errorText: row.error ?? (/fail|error|timed?.?out|cancel|abort|expire/i.test(row.status) ? row.status : undefined),
       sessionId: row.session_id,
     }),
   ),

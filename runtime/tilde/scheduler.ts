@@ -64,6 +64,7 @@ export function tildeScheduler(access: Access, timing: Timing = {}): Scheduler {
           ...options,
           action,
           schema: RoutinePage,
+          readsPrompts: true,
           send: (init) =>
             client.GET("/api/v1/team/{team_id}/automations", {
               ...init,
@@ -78,6 +79,7 @@ export function tildeScheduler(access: Access, timing: Timing = {}): Scheduler {
       retried({
         ...options,
         action: "read the routine",
+        readsPrompts: true,
         schema: RoutineReply,
         send: (init) => client.GET(ROUTINE, { ...init, params: byId(id) }),
       }).catch(absent),
@@ -129,7 +131,7 @@ export function tildeScheduler(access: Access, timing: Timing = {}): Scheduler {
 
     async listTurns(sessionId, options) {
       const action = "list the session's turns";
-      const { items } = await readPages(action, (token) =>
+      const page = await readPages(action, (token) =>
         retried({
           ...options,
           action,
@@ -140,8 +142,8 @@ export function tildeScheduler(access: Access, timing: Timing = {}): Scheduler {
               params: { path: team, query: { ...pageQuery(token), session_id: sessionId } },
             }),
         }),
-      );
-      return items.sort((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
+      ).catch(absent);
+      return (page?.items ?? []).sort((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
     },
   };
 }

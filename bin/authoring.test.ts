@@ -2,7 +2,14 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CLI, runCli, startCli, startProcess } from "../fixtures/testing/cli.js";
-import { AGENT_DIR, markdownRoutine, tempProject, typescriptRoutine, writeFiles } from "../fixtures/testing/project.js";
+import {
+  AGENT_DIR,
+  markdownRoutine,
+  tempFolder,
+  tempProject,
+  typescriptRoutine,
+  writeFiles,
+} from "../fixtures/testing/project.js";
 
 const MANIFEST = "dist/routines.manifest.json";
 const json = async (args, cwd) => {
@@ -131,6 +138,17 @@ describe("new", () => {
       { slug: "b", enabled: false },
       { slug: "reports/weekly", cron: "0 8 * * 1", enabled: false },
     ]);
+  });
+
+  test("keeps the extension that it is given", async () => {
+    expect(await json(["new", "a.mjs"], tempProject())).toEqual([0, { file: `${AGENT_DIR}/routines/a.mjs` }]);
+  });
+
+  test("makes no second agent folder beside Eve's, nor one under a mistyped root", async () => {
+    const cwd = tempFolder({ "package.json": "{}", "agent/routines/real.md": markdownRoutine() });
+    for (const flags of [[], ["--root", "nope"]])
+      expect(await json(["new", "a", ...flags], cwd)).toMatchObject([1, { error: { code: "agent-dir-missing" } }]);
+    expect(readdirSync(cwd)).toEqual(["agent", "package.json"]);
   });
 
   test.each([["../a"], ["_a"], ["README"], ["a b"], ["a", "--cron", '0 9 * * *"']])("refuses %s", async (...args) => {

@@ -43,6 +43,7 @@ test.each([
     withSettings({ outFile: "configuration/agent/routines/m.json" }),
     "outFile is inside routines/, which holds source only.",
   ],
+  [withSettings({ outFile: "out/" }), "outFile names a folder."],
   ["{", "package.json cannot be read as JSON."],
 ])("%s is refused", async (text, message) => {
   const result = await compileRoutines({ root: tempFolder({ "package.json": text }) });

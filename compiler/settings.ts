@@ -72,6 +72,9 @@ export function resolveSettings(options: RoutinesOptions, cwd: string): { settin
       "Only the primary agent has routines. Name its folder.",
     );
   }
+  if (outFile && /[\\/]$/.test(outFile)) {
+    settings.outFile = reject("outFile names a folder.", `Name the file, as in "${outFile}${MANIFEST_NAME}".`);
+  }
   if (settings.outFile && isInside(join(root, settings.agentDir, "routines"), settings.outFile)) {
     settings.outFile = reject(
       "outFile is inside routines/, which holds source only.",

@@ -33,9 +33,11 @@ async function finish({ manifest, reports, settings }: Compilation, flags: Commo
   const file = manifestPath(settings);
   if (!manifest) {
     removeManifest(file);
+    // With unreadable settings, there is no telling where the last manifest went.
+    const isUnsure = diagnostics.some(({ code }) => code === "settings-invalid");
     return {
       json: { digest: null, diagnostics },
-      text: () => `${errorSummary(reports)}. There is no manifest.`,
+      text: () => `${errorSummary(reports)}. ${isUnsure ? "No manifest was written" : "There is no manifest"}.`,
       failed: true,
     };
   }

@@ -1,5 +1,6 @@
 import { byCodeUnit, printable, UNPRINTABLE } from "../../runtime/text.js";
 import type { Source } from "../files/source.js";
+import { looksGenerated } from "../scan/generated.js";
 import { type Finding, scanTexts } from "../scan/scan.js";
 import type { Diagnostic, Report } from "./diagnostic.js";
 import type { Problem } from "./problem.js";
@@ -54,7 +55,9 @@ function framable(source: Source | undefined): string {
 async function maskAll(texts: string[]): Promise<string[]> {
   // In source, the letter of an escape such as \n would run into the value after it and hide it from the scan.
   const findings = await scanTexts(texts.map((text) => text.replace(/\\[nrt]/g, "  ")));
-  return texts.map((text, index) => mask(text, findings[index] ?? []));
+  // Masking too much costs nothing here, so whatever looks generated goes too, such as a fallback after `??`.
+  const hide = (run: string): string => (looksGenerated(run) ? "*".repeat(run.length) : run);
+  return texts.map((text, index) => mask(text, findings[index] ?? []).replace(/[\w+/=-]{16,}/g, hide));
 }
 
 function mask(text: string, findings: Pick<Finding, "start" | "end">[]): string {

@@ -82,3 +82,25 @@ test("a dry run changes nothing", async () => {
   const { moved, read } = await migrate({ "schedules/a.md": markdownRoutine() }, true);
   expect([moved.length, read("schedules/a.md"), read("routines/a.md")]).toEqual([1, markdownRoutine(), false]);
 });
+
+test.each([
+  ['import { P } from "./a.js";', ":2:19"],
+  ['import { P } from "../lib/p";', ""],
+])("a schedule that another needs, through %s, stays with it", async (line, place) => {
+  const { moved, left } = await migrate({
+    "schedules/a.ts": schedule('cron: "0 9 * * *", content: P', 'export const P = "Go.";'),
+    "schedules/b.ts": schedule('cron: "0 9 * * *", content: P', line),
+    "lib/p.ts": 'export { P } from "../schedules/a";',
+  });
+  expect([moved, left]).toEqual([[], ["migrate-import schedules/a.ts", `migrate-import schedules/b.ts${place}`]]);
+});
+
+test("a folder named in another case moves, and a checked JavaScript file stays checked", async () => {
+  const body = (entry, type, value) => `/** @type {import("${entry}").${type}} */\nexport default ${value};`;
+  const { read } = await migrate({
+    "Schedules/a.js": `// @ts-check\n${body("eve/schedules", "ScheduleDefinition", '{ cron: "0 9 * * 1", content: "Go." }')}`,
+  });
+  expect(read("routines/a.js")).toBe(
+    `// @ts-check\n${IMPORT_LINE}\n\n${body(ENTRY, "RoutineDefinition", 'defineRoutine({ cron: "0 9 * * 1", prompt: "Go." })')}`,
+  );
+});

@@ -1,14 +1,16 @@
 import { mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, posix } from "node:path";
 import type { Report } from "../diagnostics/diagnostic.js";
-import { type Problem, problemsOf, Refusal, refuse } from "../diagnostics/problem.js";
+import { type Problem, placeIn, problemsOf, Refusal, refuse } from "../diagnostics/problem.js";
 import { sortReports, toReports } from "../diagnostics/reports.js";
 import { AgentFolder } from "../files/agent-folder.js";
 import { discover, type RoutineFile } from "../files/discover.js";
 import { requireAgentFolder } from "../files/layout.js";
+import { ROUTINE_EXTENSION } from "../files/slug.js";
 import { createSource, type Source } from "../files/source.js";
 import { isMarkdown, readDrafts, withScopes } from "../read.js";
 import type { Settings } from "../settings.js";
+import { isRelative } from "../typescript/imports.js";
 import type { Scopes } from "../typescript/scope.js";
 import { validateDrafts } from "../validate/validate.js";
 import { rewriteSchedule } from "./rewrite-schedule.js";
@@ -25,7 +27,14 @@ interface Move {
   to: Source;
 }
 
-const EVE_FOLDER = "schedules";
+interface Ledger {
+  /** The slugs in routines/, in lower case. */
+  taken: Set<string>;
+  /** The files in schedules/ that others import, without their extensions. */
+  imported: Set<string>;
+}
+
+const SHARE = "Move what they share out of schedules/, for instance to lib/, and migrate again.";
 const LITTER = /^(?:\.DS_Store|\.gitkeep|\.keep|Thumbs\.db|desktop\.ini)$/i;
 
 /** Moves each of Eve's schedules that compiles, as a routine, to the same cron and prompt. */
@@ -36,25 +45,37 @@ export async function migrateSchedules({ root, agentDir }: Settings, dryRun: boo
   } catch (error) {
     return { moved: [], reports: await toReports(problemsOf(error)) };
   }
-  const { files, problems } = discover(folder, EVE_FOLDER);
+  const top = [...folder.list(".").keys()].find((name) => name.toLowerCase() === "schedules") ?? "schedules";
+  const { files, problems } = discover(folder, top);
   const present = discover(folder);
   const blocked = present.problems.filter(({ code }) => code === "symlink" || code === "routines-folder");
   if (blocked.length > 0) return { moved: [], reports: await toReports(blocked) };
   const taken = new Set(present.files.map(({ slug }) => slug.toLowerCase()));
-  const moves: Move[] = [];
+  const planned: Move[] = [];
+  const imported = new Set<string>();
   await withScopes(folder, new Map(), async (scopes) => {
     for (const file of files) {
       try {
-        moves.push(await planMove(folder, file, taken, scopes));
+        planned.push(await planMove(folder, file, { taken, imported }, scopes));
       } catch (error) {
         problems.push(...problemsOf(error));
       }
     }
   });
+  const isImported = ({ from }: Move): boolean => !isMarkdown(from.path) && imported.has(stemOf(from.path));
+  for (const { from } of planned.filter(isImported)) {
+    problems.push({
+      code: "migrate-import",
+      message: "Another schedule imports this file.",
+      hint: SHARE,
+      at: from.file,
+    });
+  }
+  const moves = planned.filter((move) => !isImported(move));
   const accounted = new Set([...files.map(({ path }) => folder.file(path)), ...problems.map(({ at }) => at)]);
-  problems.push(...leftovers(folder, EVE_FOLDER, accounted));
+  problems.push(...leftovers(folder, top, accounted));
   if (!dryRun) for (const move of moves) applyMove(folder, move);
-  if (!dryRun && folder.list(".").get(EVE_FOLDER)?.isDirectory()) removeIfEmpty(folder.absolute(EVE_FOLDER));
+  if (!dryRun && folder.list(".").get(top)?.isDirectory()) removeIfEmpty(folder.absolute(top));
   return {
     moved: moves.map(({ from, to }) => ({ from: from.file, to: to.file })),
     reports: sortReports(await toReports(problems)),
@@ -64,7 +85,7 @@ export async function migrateSchedules({ root, agentDir }: Settings, dryRun: boo
 async function planMove(
   folder: AgentFolder,
   { slug, path }: RoutineFile,
-  taken: Set<string>,
+  { taken, imported }: Ledger,
   scopes: Scopes,
 ): Promise<Move> {
   const from = folder.read(path);
@@ -77,27 +98,33 @@ async function planMove(
     );
   }
   const scope = isMarkdown(path) ? undefined : await scopes.open(from);
-  const neighbour = [...(scope?.module.imports.values() ?? [])].find(
-    ({ from: specifier }) =>
-      specifier.startsWith(".") && join(dirname(path), specifier).split(/[\\/]/)[0] === EVE_FOLDER,
-  );
-  if (neighbour) {
-    const hint = "Move that file out of schedules/, for instance to lib/, and migrate again.";
-    refuse({ ...neighbour, source: from }, "migrate-import", "This imports a file that is in schedules/ too.", hint);
-  }
+  const top = path.split("/")[0] as string;
+  const refuseNeighbours = (uses: [path: string, at: Problem["at"]][]): void => {
+    const neighbours = uses.filter(([other]) => other.startsWith(`${top}/`));
+    for (const [other] of neighbours) imported.add(stemOf(other));
+    const [first] = neighbours;
+    if (first) refuse(first[1], "migrate-import", `This needs ${first[0]}, which is in schedules/ too.`, SHARE);
+  };
+  const edges = [...(scope?.module.imports.values() ?? [])].filter((edge) => isRelative(edge.from));
+  refuseNeighbours(edges.map((edge) => [posix.join(posix.dirname(path), edge.from), placeIn(from, edge)]));
   const eve = scope && (await rewriteSchedule(scope, scopes));
-  const toPath = `routines${path.slice(EVE_FOLDER.length)}`;
+  const toPath = `routines${path.slice(top.length)}`;
   // It keeps the old file's name, since that is the file to mend if this one does not compile.
   const to = createSource(toPath, from.file, eve?.text ?? from.text);
   const problems: Problem[] = [];
   const [{ draft, problems: invalid = [] } = {}] = await validateDrafts(await readDrafts([to], scopes, problems));
   problems.push(...invalid);
+  refuseNeighbours([...(draft?.imports ?? [])].map((file) => [file.path, from.file]));
   if (!draft || problems.length > 0) throw new Refusal(...problems.map((problem) => inOriginal(problem, to, from)));
   if (eve && (draft.fields.get("cron") !== eve.cron || draft.fields.get("prompt") !== eve.prompt)) {
     refuse(from.file, "migrate-changed", "As a routine, this would have another cron or prompt.", "Move it by hand.");
   }
   taken.add(slug.toLowerCase());
   return { from, to: { ...to, file: folder.file(toPath) } };
+}
+
+function stemOf(path: string): string {
+  return path.replace(ROUTINE_EXTENSION, "");
 }
 
 /** Rewriting shifts text, so a place in the rewritten file is found again in the one on disk. */

@@ -39,13 +39,13 @@ export async function rewriteSchedule(scope: Scope, scopes: Scopes): Promise<Rew
   if (whole.kind === "call") {
     rename(whole.callee);
   } else {
-    const top = /^#!.*\n/.exec(source.text)?.[0].length ?? 0;
+    const top = /^(?:#!.*\n)?(?:\/\/\s*@ts-.*\n|\/\/\/.*\n)*/.exec(source.text)?.[0].length ?? 0;
     // "as const" is valid on an object only, so it goes inside the call.
     const end = whole.end + (/^\s+as\s+const\b/.exec(source.text.slice(whole.end))?.[0].length ?? 0);
     edit.appendLeft(whole.start, `${ROUTINE_FORM.define}(`).appendLeft(end, ")");
     edit.appendLeft(
       top,
-      `import { ${ROUTINE_FORM.define} } from "${ROUTINE_FORM.entry}";\n${/^import\b/.test(source.text) ? "" : "\n"}`,
+      `import { ${ROUTINE_FORM.define} } from "${ROUTINE_FORM.entry}";\n${/^import\b/.test(source.text.slice(top)) ? "" : "\n"}`,
     );
   }
   for (const edge of module.imports.values()) {
@@ -63,5 +63,5 @@ export async function rewriteSchedule(scope: Scope, scopes: Scopes): Promise<Rew
 function retype(text: string): string {
   return text
     .replace(/\bScheduleDefinition\b/g, "RoutineDefinition")
-    .replace(/(?<=from\s{0,9}["'])eve\/schedules(?=["'])/g, ROUTINE_FORM.entry);
+    .replace(/(?<=(?:from\s{0,9}|import\()["'])eve\/schedules(?=["'])/g, ROUTINE_FORM.entry);
 }

@@ -4,8 +4,10 @@ import { parseCron } from "../../runtime/cron/parse.js";
 import { RoutineError } from "../../runtime/errors.js";
 import { LIMITS } from "../../runtime/model/limits.js";
 import { printable } from "../../runtime/text.js";
+import { type Problem, problemsOf } from "../diagnostics/problem.js";
 import { AgentFolder } from "../files/agent-folder.js";
 import { discover } from "../files/discover.js";
+import { hasEveLayout, requireAgentFolder } from "../files/layout.js";
 import { isIgnored, ROUTINE_EXTENSION, slugProblem } from "../files/slug.js";
 import type { Settings } from "../settings.js";
 import { ROUTINE_FORM } from "../typescript/definition.js";
@@ -24,14 +26,24 @@ export default defineRoutine({
 `;
 }
 
+/** A new agent folder beside the real one would take its place, and the real routines would vanish from the build. */
+function misplaced(folder: AgentFolder, root: string): Problem | undefined {
+  try {
+    if (hasEveLayout(root) || !existsSync(root)) requireAgentFolder(folder, root);
+    return undefined;
+  } catch (error) {
+    return problemsOf(error)[0];
+  }
+}
+
 /** Writes a routine that compiles and is switched off. Returns its path from the project root. */
 export function scaffoldRoutine({ root, agentDir }: Settings, name: string, cron: string, ts: boolean): string {
   const slug = name.replace(ROUTINE_EXTENSION, "");
-  const typescript = ts || /\.ts$/.test(name);
-  const path = `routines/${slug}.${typescript ? "ts" : "md"}`;
+  const extension = name.slice(slug.length).toLowerCase() || (ts ? ".ts" : ".md");
+  const path = `routines/${slug}${extension}`;
   const folder = new AgentFolder(root, agentDir);
   const file = folder.file(path);
-  const problem = slugProblem(slug, file);
+  const problem = misplaced(folder, root) ?? slugProblem(slug, file);
   if (problem) throw new RoutineError(problem.code, printable(problem.message), problem.hint);
   if (isIgnored(path.split("/").at(-1) as string, false) || slug.split("/").length - 1 > LIMITS.folderDepth) {
     throw new RoutineError("slug-invalid", `A build would not read ${file}.`, "Choose another slug.");
@@ -49,6 +61,6 @@ export function scaffoldRoutine({ root, agentDir }: Settings, name: string, cron
   const link = problems.find(({ code, at }) => code === "symlink" && file.startsWith(`${at}/`));
   if (link) throw new RoutineError(link.code, `${link.at}: ${link.message}`, link.hint);
   mkdirSync(dirname(folder.absolute(path)), { recursive: true });
-  writeFileSync(folder.absolute(path), template(cron.trim().replace(/\s+/g, " "), typescript), { flag: "wx" });
+  writeFileSync(folder.absolute(path), template(cron.trim().replace(/\s+/g, " "), extension !== ".md"), { flag: "wx" });
   return file;
 }

@@ -60,6 +60,7 @@ test.each([
   ["routines/a\nb.md", "slug-invalid routines/a\nb.md"],
   ["routines/a\\b/c.md", "slug-invalid routines/a\\b"],
   ["routines", "routines-folder routines"],
+  ["subagents/a/Schedules/c.md", "subagent-routines subagents/a/Schedules"],
   ["Routines/a.md", "routines-folder Routines"],
   ["subagents/a/subagents/b/routines/c.md", "subagent-routines subagents/a/subagents/b/routines"],
 ])("%j is not skipped in silence", async (path, expected) => {

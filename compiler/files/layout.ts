@@ -3,6 +3,10 @@ import { join } from "node:path";
 import { type Problem, Refusal, refuse } from "../diagnostics/problem.js";
 import type { AgentFolder } from "./agent-folder.js";
 
+export function hasEveLayout(root: string): boolean {
+  return ["schedules", "routines", "agent.ts", "instructions.md"].some((name) => existsSync(join(root, "agent", name)));
+}
+
 /** Throws a `Refusal` unless the agent folder is a real folder. */
 export function requireAgentFolder(folder: AgentFolder, root: string): void {
   const absolute = folder.absolute(".");
@@ -11,14 +15,11 @@ export function requireAgentFolder(folder: AgentFolder, root: string): void {
   if (stats?.isSymbolicLink()) throw new Refusal(folder.symlinkProblem("."));
   if (stats?.isDirectory()) return;
   const setting = (agentDir: string): string => `"openbot": { "routines": { "agentDir": "${agentDir}" } }`;
-  const isEve = ["schedules", "routines", "agent.ts", "instructions.md"].some((name) =>
-    existsSync(join(root, "agent", name)),
-  );
   refuse(
     folder.file("."),
     "agent-dir-missing",
     "There is no agent folder here.",
-    isEve
+    hasEveLayout(root)
       ? `This project keeps its agent in agent/, as Eve does. Add ${setting("agent")} to package.json, or pass --agent-dir agent.`
       : `Create it, or name yours in package.json: ${setting("path/to/agent")}.`,
   );
@@ -53,12 +54,16 @@ function subagentRoutines(folder: AgentFolder, agent: string): Problem[] {
     const path = `${agent}subagents/${entry.name}`;
     // Links are looked through but not walked, as they can loop.
     const nested = entry.isDirectory() && subagents.isDirectory() ? subagentRoutines(folder, `${path}/`) : [];
-    if (!existsSync(folder.absolute(`${path}/routines`))) return nested;
-    return nested.concat({
-      code: "subagent-routines",
-      message: "A subagent cannot have routines: a routine always invokes the primary agent.",
-      hint: `Move them to ${folder.file("routines")}/, and have each prompt delegate to the subagent.`,
-      at: folder.file(`${path}/routines`),
-    });
+    const names = existsSync(`${folder.absolute(path)}/`) ? [...folder.list(path).values()] : [];
+    return nested.concat(
+      names
+        .filter((inner) => /^(?:routines|schedules)$/i.test(inner.name) && !inner.isFile())
+        .map(({ name }) => ({
+          code: "subagent-routines",
+          message: "A subagent cannot have routines: a routine always invokes the primary agent.",
+          hint: `Move them to ${folder.file("routines")}/, and have each prompt delegate to the subagent.`,
+          at: folder.file(`${path}/${name}`),
+        })),
+    );
   });
 }

@@ -288,3 +288,23 @@ test("Rollup's generate gives the manifest as an asset", async () => {
   expect(output.map(({ fileName }) => fileName)).toEqual(["main.js", "routines.manifest.json"]);
   expect(existsSync(join(root, "out"))).toBe(false);
 });
+
+test("Vite checks and writes for an app that does not build its first server environment", async () => {
+  const root = project();
+  const worker = { consumer: "server", build: { outDir: "out", rollupOptions: { input: join(root, "main.js") } } };
+  const builder = { buildApp: async (app) => void (await app.build(app.environments.worker)) };
+  const build = async () =>
+    (
+      await vite.createBuilder({ ...viteOptions(root), build: {}, builder, environments: { ssr: {}, worker } })
+    ).buildApp();
+  await build();
+  expect(existsSync(manifestIn(root))).toBe(true);
+  writeFiles(join(root, AGENT_DIR), { "routines/a.md": markdownRoutine("0 99 * * *") });
+  await expect(build()).rejects.toThrow("cron-range");
+});
+
+test("Rolldown writes the manifest to its default folder", async () => {
+  const root = project();
+  await rolldown.build({ ...rolldownOptions(root), output: {} });
+  expect(existsSync(manifestIn(root, "dist"))).toBe(true);
+});

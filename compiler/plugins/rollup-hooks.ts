@@ -16,6 +16,8 @@ export interface Host {
   isPublic?: boolean;
   /** Where the bundle will go, so that a build that fails early can still remove the last manifest. */
   outputs?: Output[];
+  /** False for a build that only checks, as another writes the manifest. Asked when a build starts. */
+  writes?(): boolean;
   /** Problems that only the host can see. */
   check?(compilation: Compilation): Report[];
 }
@@ -23,12 +25,14 @@ export interface Host {
 export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
   const compiler = new Compiler(options);
   let { cwd = process.cwd(), isPublic = false } = host;
+  let defaultDir: string | undefined;
+  let writes = true;
   let compilation: Compilation | undefined;
   let trigger: RebuildTrigger | undefined;
   const outputs = new Map<string | undefined, Bundle>();
 
   const bundleOf = ({ dir, file }: Output): Bundle => {
-    const relative = file ? dirname(file) : dir;
+    const relative = file ? dirname(file) : (dir ?? defaultDir);
     const bundle = { folder: relative === undefined ? undefined : resolve(cwd, relative), isPublic };
     outputs.set(bundle.folder, bundle);
     return bundle;
@@ -46,6 +50,7 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
     // Only here is a browser platform that the user chose told apart from Rolldown's default.
     options(given) {
       const input = given as { cwd?: string; platform?: string; output?: Output | Output[] };
+      defaultDir = "rolldownVersion" in this.meta ? "dist" : undefined;
       cwd = host.cwd ?? input.cwd ?? process.cwd();
       isPublic = host.isPublic ?? input.platform === "browser";
       for (const output of host.outputs ?? [input.output ?? []].flat()) bundleOf(output);
@@ -56,6 +61,7 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
     },
 
     async buildStart() {
+      writes = host.writes?.() ?? true;
       compilation = await compiler.compile(cwd);
       if (this.meta.watchMode) {
         trigger ??= new RebuildTrigger(compiler, cwd);
@@ -91,7 +97,7 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
 
     generateBundle(output, _bundle, isWrite) {
       const bundle = bundleOf(output);
-      if (!compilation?.manifest) return;
+      if (!compilation?.manifest || !writes) return;
       if (!isWrite && !isPublic)
         this.emitFile({ type: "asset", fileName: MANIFEST_NAME, source: manifestBytes(compilation.manifest) });
       else if (!destinationOf(compilation, bundle)) this.warn(whyNotWritten(bundle));
@@ -100,7 +106,7 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
     // Not an emitted asset, which the bundler would write in place and on every build.
     writeBundle(output) {
       const file = compilation && destinationOf(compilation, bundleOf(output));
-      if (file && compilation?.manifest) writeManifestBytes(manifestBytes(compilation.manifest), file);
+      if (file && writes && compilation?.manifest) writeManifestBytes(manifestBytes(compilation.manifest), file);
     },
   };
 }

@@ -13,19 +13,30 @@ export type { RoutinesOptions };
 /** Checks the routines, and writes `routines.manifest.json` once, beside the first server bundle. */
 export function routines(options: RoutinesOptions = {}): Plugin {
   let stopWatching: (() => void) | undefined;
+  let writer: string | undefined;
   return {
     name: PLUGIN_NAME,
+    sharedDuringBuild: true,
 
     applyToEnvironment(environment) {
       const config = environment.getTopLevelConfig();
       if (config.command !== "build") return true;
-      // `vite build` builds one environment. With a builder, the first server one speaks for them all.
-      const server = Object.entries(config.environments).find(([, { consumer }]) => consumer === "server")?.[0];
-      if (config.builder && server && environment.name !== server) return false;
       const { consumer, build } = environment.config;
       const isPublic = consumer === "client";
       const check = (compilation: Compilation): Report[] => publicOutFile(compilation, config, isPublic);
-      return rollupHooks(options, { cwd: config.root, isPublic, outputs: [{ dir: build.outDir }], check }) as Plugin;
+      // An app may declare environments that it never builds, so each one checks, and the first server built writes.
+      const hasServer = Object.values(config.environments).some((other) => other.consumer === "server");
+      const writes = (): boolean => {
+        if (!isPublic) writer ??= environment.name;
+        return !config.builder || !hasServer || writer === environment.name;
+      };
+      return rollupHooks(options, {
+        cwd: config.root,
+        isPublic,
+        outputs: [{ dir: build.outDir }],
+        check,
+        writes,
+      }) as Plugin;
     },
 
     // The dev server has no output: it reports faults as the author saves.

@@ -13,22 +13,43 @@ const EXAMPLE_DOMAIN = /(?:^|\.)(?:example(?:\.(?:com|org|net|edu))?|test|invali
 /** What follows the @ of `pkg@1.2.3-rc.one` or `logo@2x.png`. */
 const NOT_A_DOMAIN = /^v?\d+\.(?:\d|x$)|\.(?:png|jpe?g|gif|svg|webp|js|ts|json|css|service)$/i;
 
+/** These make a role of any address that starts or ends with them. The other roles could be someone's name. */
+const GROUP = /^(?:team|group|list|alerts?|oncall|bot|support|noreply|customer|billing|security|sales|ops|help)$/;
+/** Before the user of a URL, or of ssh with its options. */
+const LOGIN = /(?::\/\/(?:[^\s/:@]*:)?|\b(?:ssh|sftp)(?: -\w+(?: [^\s-]\S*)?){0,6} )$/;
+
 function isRole(local: string): boolean {
+  if (ROLES.has(local)) return true;
   const words = (local.toLowerCase().split("+")[0] as string).split(/[._-]/).filter(Boolean);
-  return (
-    words.every((word) => ROLES.has(word)) ||
-    /^(?:team|group|list|alerts|oncall|bot|support|noreply)$/.test(words.at(-1) ?? "")
-  );
+  return words.every((word) => ROLES.has(word)) || GROUP.test(words[0] ?? "") || GROUP.test(words.at(-1) ?? "");
 }
 
 function digitsOf(text: string): string {
   return text.replace(/\D/g, "");
 }
 
+/** Whether the word before a number says that it is personal, whatever sign joins them. */
+function isLabelled(match: RegExpExecArray): boolean {
+  return /\b(?:phone|tel|mobile|cell|fax|card|ssn)(?:[ _]?(?:no\.?|number))? ?[#:=]{1,2} ?$/i.test(before(match, 24));
+}
+
+/** Dates with times, hours of the day and round quantities have the shape of some phone numbers. */
+function isPlainNumbers(value: string): boolean {
+  const numbers = value.split(" ").map(Number);
+  return (
+    /^\d\d[ .-]\d\d[ .-](?:19|20)\d\d\b|^\d\d[.-]\d\d[.-]\d\d \d/.test(value) ||
+    numbers.every((number) => number % 50 === 0) ||
+    numbers.every((number, index) => number < 24 && number > (numbers[index - 1] ?? -1))
+  );
+}
+
 /** Whether the words before a number say that it is an id of something. */
 function namesAThing(match: RegExpExecArray): boolean {
-  return /(?:#|\b(?:ticket|issue|order|invoice|case|build|run|job|commit|tracking|ref|id)s?(?: (?:no\.?|number))?[:#]? )$/i.test(
-    before(match, 24),
+  return (
+    !isLabelled(match) &&
+    /(?:#|\b(?:ticket|issue|order|invoice|case|build|run|job|commit|tracking|ref|id)s?(?: (?:no\.?|number))?[:#]? )$/i.test(
+      before(match, 24),
+    )
   );
 }
 
@@ -38,6 +59,11 @@ function passesLuhn(digits: string): boolean {
     .reverse()
     .reduce((total, digit, index) => total + (index % 2 ? (doubled[+digit] as number) : +digit), 0);
   return sum % 10 === 0;
+}
+
+/** A last group of letters may be the next word, such as a currency. */
+function isIban(text: string): boolean {
+  return [text, text.replace(/ [A-Z]+$/, "")].some((iban) => iban.length >= 15 && passesIbanCheck(iban));
 }
 
 function passesIbanCheck(iban: string): boolean {
@@ -59,34 +85,37 @@ export const PERSONAL_RULES: Rule[] = [
       /@(?<=(?<lead>[\p{L}\d._%+'-]{1,64})@)(?<domain>(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24})(?<remote>:[\w~/.-]{1,100}[/.]\w)?/gu,
     confirm(match) {
       const { lead = "", domain = "", remote } = match.groups ?? {};
-      const isLogin = /(?::\/\/|\bssh )$/.test(before(match, lead.length + 5).slice(0, -lead.length));
       return (
         !remote &&
-        !isLogin &&
         !isRole(lead.replace(/^'/, "")) &&
         !EXAMPLE_DOMAIN.test(domain) &&
-        !NOT_A_DOMAIN.test(domain)
+        !NOT_A_DOMAIN.test(domain) &&
+        !domain.endsWith(".gserviceaccount.com") &&
+        !LOGIN.test(before(match, lead.length + 100).slice(0, -lead.length))
       );
     },
   },
   {
     kind: "phone",
     what: "a phone number",
-    pattern: /\+(?<![\w+]\+)[1-9](?:[ \u00a0.()-]{0,2}\d){7,14}(?![\d%])/g,
+    pattern: /\+(?<![\w+]\+)[1-9](?:[ \u00a0\u2010\u2011.()-]{0,2}\d){7,14}(?![\d%])/g,
     confirm: ([value]) => !/^\+\d{4}-\d\d-\d\d|^\+\d+\.\d+(?: |$)|^\+\d{1,3}(?:[ .]000)+$/.test(value),
   },
   {
     kind: "phone",
     what: "a phone number",
     // North American, then national numbers with a leading zero.
-    pattern: /(?:\([2-9]\d\d\) ?|\b[2-9]\d\d[ .-])[2-9]\d\d[ .-]\d{4}\b|\b0[1-9]\d{0,3}(?:[ .-]\d{2,8}){1,4}\b/g,
+    pattern:
+      /(?:\([2-9]\d\d\) ?|\b[2-9]\d\d[ .\u00a0\u2010\u2011-])[2-9]\d\d[ .\u00a0\u2010\u2011-]\d{4}\b|\b0[1-9]\d{0,3}(?:[ .\u00a0\u2010\u2011-]\d{2,8}){1,4}\b/g,
     confirm(match) {
       const [value] = match;
       const isPart =
         /(?:[A-Za-z\d]{2}[.-]|[/_=:]|\d\d )$/.test(before(match, 3)) ||
         /^[-.:]\w/.test(match.input.slice(match.index + value.length, match.index + value.length + 2));
-      const isDate = /^\d\d[ .-]\d\d[ .-](?:19|20)\d\d\b/.test(value);
-      return /^\d{10,11}$/.test(digitsOf(value)) && !isPart && !isDate && !namesAThing(match);
+      return (
+        /^\d{10,11}$/.test(digitsOf(value)) &&
+        (isLabelled(match) || (!isPart && !isPlainNumbers(value) && !namesAThing(match)))
+      );
     },
   },
   {
@@ -96,8 +125,7 @@ export const PERSONAL_RULES: Rule[] = [
     confirm: (match) =>
       CARD.test(digitsOf(match[0])) &&
       passesLuhn(digitsOf(match[0])) &&
-      !/[/=.-]$/.test(before(match, 1)) &&
-      !namesAThing(match),
+      (isLabelled(match) || (!/[/=.-]$/.test(before(match, 1)) && !namesAThing(match))),
   },
   {
     kind: "number",
@@ -112,7 +140,7 @@ export const PERSONAL_RULES: Rule[] = [
     kind: "number",
     what: "a bank account number",
     pattern: /\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b/g,
-    confirm: ([value]) => value.length >= 15 && passesIbanCheck(value),
+    confirm: ([value]) => isIban(value),
   },
   {
     kind: "phone",

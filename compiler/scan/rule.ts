@@ -8,7 +8,10 @@ export interface Finding {
 
 /** Every quantifier that can fail and be retried is bounded, so that a scan is linear in its text. */
 export interface Rule extends Pick<Finding, "kind" | "what"> {
-  /** Global. A group named `lead`, in a lookbehind, is part of the finding. */
+  /**
+   * Global. Groups named `lead`, in a lookbehind, and `ahead`, in a lookahead, extend the match. One named `value`, at
+   * its end, is all that is found.
+   */
   pattern: RegExp;
   /** Whether a match is a finding. */
   confirm?(match: RegExpExecArray): boolean;

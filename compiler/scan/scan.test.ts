@@ -23,6 +23,37 @@ test.each([
   ["credential", `${"redis"}://:s3cr3tPw@cache.acme.io:6379`],
   ["credential", `${"postgres"}://app:s3cr3tPw@db.acme.io/\${DB}`],
   ["credential", `-----BEGIN RSA ${"PRIVATE"} KEY-----\nMIIEow${RANDOM}\n`],
+  ["credential", `Use the API key ${RANDOM} to call it.`],
+  ["credential", `Use the token \`${"ab12".repeat(8)}\``],
+  ["credential", "Log in with password Tr0ub4dor&3x"],
+  ["credential", "The password for the admin account is Tr0ub4dor3x"],
+  ["credential", `OPENAI_KEY=${RANDOM}`],
+  ["credential", "The secret password: Tr0ub4dor3x"],
+  ["credential", "DB_PASS=Xk29fjw8Lq0z"],
+  ["credential", "Uid=app;Pwd=Xk29fjw8Lq0z;"],
+  ["credential", `AccountKey=${RANDOM}==`],
+  ["credential", `X-Auth-Key: ${RANDOM}`],
+  ["credential", `api_key:\t${RANDOM}`],
+  ["credential", "password:\nXk29fjw8Lq0z"],
+  ["credential", "| password | Xk29fjw8Lq0z |"],
+  ["credential", "password: $uperS3cret99"],
+  ["credential", "password: Summer-2027"],
+  ["credential", "curl -u admin:Xk29fjw8Lq0z https://acme.io"],
+  ["credential", `Authorization: Token ${RANDOM}`],
+  ["credential", `> -----BEGIN RSA ${"PRIVATE"} KEY-----\n> MIIEow${RANDOM}\n`],
+  ["link", `https://${RANDOM}@github.com/acme/repo.git`],
+  ["link", `https://api.telegram.org/bot123456789:AA${RANDOM}/send`],
+  ["link", "https://hooks.zapier.com/hooks/catch/123456/3k9x2mq/"],
+  ["link", `https://acme.webhook.office.com/webhookb2/a@b/IncomingWebhook/${RANDOM}`],
+  ["phone", "Phone #415-555-2671"],
+  ["phone", "tel:415-555-2671"],
+  ["phone", "415\u2011555\u20112671"],
+  ["number", "Card #4111 1111 1111 1111"],
+  ["number", "card=4111111111111111"],
+  ["number", "SSN #123-45-6789"],
+  ["number", "IBAN BE68 5390 0754 7034 EUR"],
+  ["email", "dev.patel@acme.io"],
+  ["email", "Use ssh and then mail jane@acme.io"],
   ["link", `https://b.s3.amazonaws.com/f?X-Amz-Expires=60&X-Amz-Signature=${"ab12".repeat(16)}`],
   ["link", `[report](https://a.blob.core.windows.net/f?sv=2024&sig=${RANDOM}%3D)`],
   ["link", `https://acme.io/login?token=${RANDOM}`],
@@ -63,6 +94,15 @@ test.each([
   "https://acme.io/docs/reset-password/how-it-works-in-2027?page_token=2&key=OPS-1234 and https://github.com/a/b/commit/3f786850e387550fdab836ed7e6dc881de23001b",
   "Up +12.5% to 1,250,000 or +10 000 000 at 10.0.0.1:8080, version 10.200.3000, sizes 100 200 300 400.",
   `The sample key ${"AKIA"}IOSFODNN7EXAMPLE, and AWS account id 123456789012`,
+  "https://github.com/acme/magic-string/commit/3f786850e387550fdab836ed7e6dc881de23001b and https://docs.acme.io/verification/Getting-Started-2024",
+  "https://acme.io/blog/activation/Q3-2026-activation-report?key=PLATFORM-12345&ticket=INC000123456789&code=Acme_Backend2026",
+  "Check each password is Argon2id hashed, the password is Base64-encoded, and rotate the secret: prod/Billing/StripeKey2.",
+  "Basic OAuth2/OpenID-Connect flow on branch sk-1234-Fix-login-redirect, with https://user:token@github.com and postgres://user:secret@localhost/db",
+  `Grep for -----BEGIN RSA ${"PRIVATE"} KEY----- under src/main/resources/config and report.`,
+  "Read password Policy2027, password OPS-12345 and token 2027-03-01T09:00:00Z. CACHE_KEY=3f786850e387550fdab836ed7e6dc881 is the key 3f786850e387550fdab836ed7e6dc881. Pass build2027a on.",
+  "support-eu@acme.io, team-growth@acme.io, oncall-primary@acme.io, customer-care@acme.io, bq@my-proj.iam.gserviceaccount.com, ssh -i key ubuntu@bastion.acme.io",
+  "Batches of 250 500 1000 rows at hours 06 09 12 15 18, from 01.02.26 10.30, in docker run -u node:group1000x",
+  "redis://[[username][:password]@]host and [![ci](https://acme.io/badge.svg?token=xcfqHhJC37)](https://acme.io)",
   "Basic internationalization, the risk-assessment-for-2027-q1 and sk-learn-compatible-models",
 ])("finds nothing in %j", async (text) => {
   expect(await kindsIn(text)).toEqual([]);
@@ -116,4 +156,21 @@ test.each([
   expect(JSON.stringify(reports) + reports.map((report) => formatReport(report))).not.toMatch(
     new RegExp(`${GITHUB_TOKEN.slice(6, 16)}|jane`),
   );
+});
+
+test.each([
+  [
+    "repeated with no word before it",
+    "a.md",
+    markdownRoutine("0 9 * * *", `Use password: ${RANDOM.slice(0, 11)}, as in mysql -p${RANDOM.slice(0, 11)}`),
+  ],
+  ["as a fallback", "a.ts", typescriptRoutine(undefined, `const K: string = process.env.K ?? "${RANDOM}";`)],
+  [
+    "known by its constant's name",
+    "a.ts",
+    typescriptRoutine('cron: "0 9 * * *", prompt: `Call it with ${API_KEY}`', `const API_KEY = "${RANDOM}";`),
+  ],
+])("a secret of no known shape, %s, fails the build and is not printed", async (_name, file, text) => {
+  const { reports, manifest } = await new Compiler({ root: tempProject({ [`routines/${file}`]: text }) }).compile();
+  expect([manifest, JSON.stringify(reports).includes(RANDOM.slice(0, 8))]).toEqual([undefined, false]);
 });

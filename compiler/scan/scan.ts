@@ -35,12 +35,9 @@ async function scan(text: string): Promise<Finding[]> {
   for (const { kind, what, pattern, confirm } of RULES) {
     for (const match of text.matchAll(pattern)) {
       if (confirm && !confirm(match)) continue;
-      findings.push({
-        kind,
-        what,
-        start: match.index - (match.groups?.lead?.length ?? 0),
-        end: match.index + match[0].length,
-      });
+      const { lead = "", ahead = "", value = lead + match[0] } = match.groups ?? {};
+      const end = match.index + match[0].length + ahead.length;
+      findings.push({ kind, what, start: end - value.length, end });
     }
   }
   return mergeOverlaps(findings.sort((a, b) => a.start - b.start));

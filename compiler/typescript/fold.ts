@@ -112,6 +112,7 @@ export class Folder {
       refuse(this.#at(node), "import-mutable", message, "Export a string, number or boolean, built in one expression.");
     }
     this.#reach(depth + folded.height, node);
+    if (typeof folded.value === "string") this.#scope.named.set(label, folded.value);
     for (const file of folded.imports) this.imports.add(file);
     return folded.value;
   }

@@ -23,6 +23,8 @@ export function lowerModule(program: ast.Program): Module {
 /** False for code that does something when it runs. */
 function lowerStatement(node: ast.Directive | ast.Statement, module: Module): boolean {
   if ("declare" in node && node.declare) return true;
+  // An attribute such as `type: "text"` changes what the names stand for, so they are not followed.
+  if ("attributes" in node && node.attributes?.length) return "importKind" in node && node.importKind === "type";
   switch (node.type) {
     case "TSTypeAliasDeclaration":
     case "TSInterfaceDeclaration":

@@ -38,6 +38,10 @@ test.each([
   [`${IMPORT_LINE} const f = { cron: "0 9 * * *", run() {} }; export default defineRoutine(f);`, "field-from-eve"],
   [`${IMPORT_LINE} const a = 1; const a = 2; export default defineRoutine(${FIELDS});`, "syntax-error"],
   [`${IMPORT_LINE} export default defineRoutine({ cron: “0 9 * * *” });`, "syntax-error"],
+  [
+    `${IMPORT_LINE} import P from "./_p.js" with { type: "text" }; export default defineRoutine(${FIELDS});`,
+    "statement",
+  ],
   [`${IMPORT_LINE} enum E { A } export default defineRoutine(${FIELDS});`, "statement"],
   [`${IMPORT_LINE} const f = ${FIELDS}; f.prompt = "b"; export default defineRoutine(f);`, "statement"],
   [

@@ -35,6 +35,7 @@ export async function readTypeScript(scope: Scope, scopes: Scopes): Promise<Draf
     source,
     fields,
     imports: folder.imports,
+    named: scope.named,
     problems,
     placeOf,
     placeInPrompt(_prompt, _offset, found) {

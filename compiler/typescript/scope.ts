@@ -27,12 +27,20 @@ export interface Scope extends ParsedFile {
   imported: boolean;
   /** `undefined` while a constant is being folded. */
   folded: Map<string, Folded | undefined>;
+  /** Each string that was read by name. */
+  named: Map<string, string>;
   /** How many more characters `.trim()` and `.join()` may copy. */
   budget: number;
 }
 
 function createScope(file: ParsedFile, imported: boolean): Scope {
-  return { ...file, imported, folded: new Map(), budget: LIMITS.sourceBytes + 8 * file.source.text.length };
+  return {
+    ...file,
+    imported,
+    folded: new Map(),
+    named: new Map(),
+    budget: LIMITS.sourceBytes + 8 * file.source.text.length,
+  };
 }
 
 interface Binding {

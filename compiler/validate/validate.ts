@@ -3,6 +3,7 @@ import { RoutineError } from "../../runtime/errors.js";
 import type { Routine } from "../../runtime/model/manifest.js";
 import { type Place, type Problem, problemsOf } from "../diagnostics/problem.js";
 import type { Draft } from "../draft.js";
+import { isNamedSecret } from "../scan/credentials.js";
 import { type Finding, scanTexts } from "../scan/scan.js";
 import { checkFields } from "./check-fields.js";
 import { normalisePrompt } from "./prompt.js";
@@ -30,7 +31,7 @@ export async function validateDrafts(drafts: Draft[]): Promise<Validated[]> {
     for (const label of [undefined, ...Object.keys(content.labels)]) {
       const text = texts[index] as string;
       const refused = findings[index++]?.filter(({ kind }) => !allow.includes(kind)) ?? [];
-      for (const finding of refused.slice(0, FINDINGS_PER_TEXT)) {
+      for (const finding of (refused.length > 0 ? refused : namedSecrets(text, draft)).slice(0, FINDINGS_PER_TEXT)) {
         const secret = text.slice(finding.start, finding.end);
         if (label === undefined)
           problems.push(
@@ -41,6 +42,15 @@ export async function validateDrafts(drafts: Draft[]): Promise<Validated[]> {
     }
   }
   return checked;
+}
+
+function namedSecrets(text: string, { named }: Draft): Finding[] {
+  return [...(named ?? [])].flatMap(([name, value]) => {
+    const start = isNamedSecret(name, value) ? text.indexOf(value) : -1;
+    return start < 0
+      ? []
+      : { kind: "credential", what: `the secret constant ${name}`, start, end: start + value.length };
+  });
 }
 
 function check(draft: Draft): Validated & { allow: string[] } {

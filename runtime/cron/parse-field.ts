@@ -10,6 +10,8 @@ export interface Field {
 
 const ITEM = /^(?:\*|([a-z]+|\d+)(?:-([a-z]+|\d+))?)(?:\/(\d+))?$/i;
 const EXTENSION = /[?#]|^(?:\d*L|\d*W|LW|L-\d+|[a-z]{3}(?<!apri)L|H(?:[(/].*)?)$/i;
+/** For a cron with a "?", which comes from one of these. */
+export const OTHER_SUNDAY = "Quartz and AWS count Sunday as 1 and we count it as 0, so write weekdays by name.";
 const CACHE_SIZE = 4096;
 
 // cron-parser is slow, and fields and their items repeat far more than whole expressions do.
@@ -51,7 +53,7 @@ function checkItem(item: string, spec: FieldSpec): { from: number; to: number; s
       "cron-extension",
       `The ${spec.name} "${item}" uses L, W, #, H or ?, which Tilde does not run.`,
       item === "?"
-        ? 'Write "*" for "?".'
+        ? `Write "*" for "?". ${OTHER_SUNDAY}`
         : 'Write plain values. For a last or nth day, run on each day it could be, such as "28-31", and have the prompt check the date.',
     );
   }
@@ -108,9 +110,9 @@ function wrappedRange(item: string, from: number, to: number, step: string | und
 function badStep(step: number, spec: FieldSpec): RoutineError {
   let hint = `A step starts again with each pass of its field. Write one from 1 to ${spec.size}.`;
   if (spec === MINUTE && step === 90)
-    hint = 'For every 90 minutes, write two routines: "0 */3 * * *" and "30 1/3 * * *".';
+    hint = 'For every 90 minutes, write two routines, with "0 */3" and "30 1/3" as their minute and hour.';
   else if (spec === MINUTE && step > 0 && step % 60 === 0 && 1440 % step === 0)
-    hint = `Write "0 */${step / 60} * * *".`;
+    hint = `For every ${step / 60} hours, write "0 */${step / 60}" as the minute and hour.`;
   return new RoutineError(
     "cron-step",
     `A step of ${step} does not fit the ${spec.name}, which has ${spec.size} values.`,

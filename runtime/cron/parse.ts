@@ -1,7 +1,7 @@
 import { RoutineError } from "../errors.js";
 import { LIMITS } from "../model/limits.js";
 import { DAY, HOUR, MINUTE, MONTH, WEEKDAY } from "./fields.js";
-import { parseField } from "./parse-field.js";
+import { OTHER_SUNDAY, parseField } from "./parse-field.js";
 
 /** A valid cron. Each list is sorted and distinct, and Sunday is weekday 0. */
 export interface Cron {
@@ -82,10 +82,16 @@ function splitFields(text: string): Five {
 function fieldCountHint(fields: string[]): string {
   const fixes: [reason: string, cron: string][] = [["Lists have no blanks.", fields.join(" ").replace(/ ?, ?/g, ",")]];
   if (/^(CRON_)?TZ=/.test(fields[0] ?? "")) return "Routines run in UTC. Remove the zone and give the UTC time.";
-  if (/^\d{4}$/.test(fields[5] ?? "")) fixes.push(["Routines have no year field.", fields.slice(0, 5).join(" ")]);
-  if (fields.length > 5)
-    fixes.push(["Routines have no seconds field.", fields.slice(1, 6).join(" ").replaceAll("?", "*")]);
-  if (fields.length === 4) fixes.push(["The weekday seems to be missing.", `${fields.join(" ")} *`]);
+  const hasYear =
+    fields.length === 6 && (/^\d{4}$/.test(fields[5] as string) || fields[2] === "?" || fields[4] === "?");
+  const five = hasYear ? fields.slice(0, 5) : fields.slice(1, 6);
+  if (fields.length > 5 && fields.includes("?") && /\d/.test(five[4] ?? "")) return `${LAYOUT} ${OTHER_SUNDAY}`;
+  if (hasYear || (fields.length > 5 && /^\d+$/.test(fields[0] as string))) {
+    fixes.push([`Routines have no ${hasYear ? "year" : "seconds"} field.`, five.join(" ").replaceAll("?", "*")]);
+  }
+  // With other shapes, there is no telling which field is missing.
+  if (fields.length === 4 && fields[1] !== "*" && fields[3] === "*")
+    fixes.push(["The weekday seems to be missing.", `${fields.join(" ")} *`]);
   const fix = fixes.find(([, cron]) => cron.split(" ").length === 5 && isValid(cron));
   return fix ? `${fix[0]} Write "${fix[1]}".` : LAYOUT;
 }

@@ -10,7 +10,7 @@ import type { Source } from "./files/source.js";
 import { readDrafts } from "./read.js";
 import { type ImportedFile, isImportCurrent } from "./typescript/imports.js";
 import type { Scopes } from "./typescript/scope.js";
-import { validateDrafts } from "./validate/validate.js";
+import { checkDraft, validateDrafts } from "./validate/validate.js";
 
 /** A valid routine, with what it was made from. */
 export interface Compiled extends Pick<Source, "path" | "digest" | "version"> {
@@ -27,21 +27,51 @@ interface Job {
   earlier: Map<string, Compiled>;
 }
 
+interface Batch {
+  current: Compiled[];
+  drafts: Draft[];
+  /** By path. */
+  slugs: Map<string, string>;
+  problems: Problem[];
+  /** How many files this batch and the earlier ones hold. */
+  done: number;
+}
+
 /** Sources are held a batch at a time, so that memory follows the prompts and not the files. */
 const [BATCH_FILES, BATCH_LENGTH] = [128, 256 * 1024];
 
 export async function compileFiles(
   files: RoutineFile[],
-  { folder, scopes, agentId, earlier }: Job,
+  job: Job,
 ): Promise<{ compiled: Map<string, Compiled>; reports: Report[] }> {
   const compiled = new Map<string, Compiled>();
   const reports: Report[] = [];
-  let textBytes = 0;
+  let [textBytes, isKnownToFit] = [0, false];
   const keep = (entry: Compiled): void => {
     compiled.set(entry.path, entry);
     textBytes += entry.textBytes;
   };
-  for (let next = 0; next < files.length && textBytes <= LIMITS.totalTextBytes; ) {
+  for await (const { current, drafts, slugs, problems, done } of readBatches(files, job)) {
+    current.forEach(keep);
+    for (const { draft, content, problems: found } of await validateDrafts(drafts)) {
+      const { path } = draft.source;
+      const slug = slugs.get(path) as string;
+      if (found.length > 0) problems.push(...found);
+      else keep(toCompiled(createRoutine(job.agentId, { slug, ...content, source: path }), draft));
+    }
+    for (const report of await toReports(problems)) reports.push(report);
+    // Scans and digests take most of the time, so a project on course to pass the limit is measured without them.
+    if (!isKnownToFit && (textBytes / done) * files.length > LIMITS.totalTextBytes) {
+      isKnownToFit = await fitsIn(LIMITS.totalTextBytes - textBytes, files.slice(done), job);
+      if (!isKnownToFit) return { compiled, reports: reports.concat(await toReports([tooMuchText(job.folder)])) };
+    }
+  }
+  return { compiled, reports };
+}
+
+async function* readBatches(files: RoutineFile[], { folder, scopes, earlier }: Job): AsyncGenerator<Batch> {
+  for (let next = 0; next < files.length; ) {
+    const current: Compiled[] = [];
     const sources: Source[] = [];
     const slugs = new Map<string, string>();
     const problems: Problem[] = [];
@@ -49,7 +79,7 @@ export async function compileFiles(
       const { slug, path } = files[next] as RoutineFile;
       const known = earlier.get(path);
       if (known && folder.isCurrent(known) && known.imports.every((file) => isImportCurrent(folder, file))) {
-        keep(known);
+        current.push(known);
         continue;
       }
       try {
@@ -61,23 +91,26 @@ export async function compileFiles(
         problems.push(...problemsOf(error));
       }
     }
-    for (const { draft, content, problems: found } of await validateDrafts(
-      await readDrafts(sources, scopes, problems),
-    )) {
-      const { path } = draft.source;
-      if (found.length > 0) problems.push(...found);
-      else
-        keep(toCompiled(createRoutine(agentId, { slug: slugs.get(path) as string, ...content, source: path }), draft));
-    }
-    if (textBytes > LIMITS.totalTextBytes) problems.push(tooMuchText(folder));
-    for (const report of await toReports(problems)) reports.push(report);
+    yield { current, drafts: await readDrafts(sources, scopes, problems), slugs, problems, done: next };
   }
-  return { compiled, reports };
+}
+
+async function fitsIn(bytes: number, files: RoutineFile[], job: Job): Promise<boolean> {
+  let left = bytes;
+  for await (const { current, drafts } of readBatches(files, job)) {
+    for (const { textBytes } of current) left -= textBytes;
+    for (const draft of drafts) left -= textBytesOf(checkDraft(draft).content);
+    if (left < 0) break;
+  }
+  return left >= 0;
+}
+
+function textBytesOf({ prompt, labels }: Pick<Routine, "prompt" | "labels">): number {
+  return Buffer.byteLength(prompt) + Buffer.byteLength(Object.entries(labels).join());
 }
 
 function toCompiled(routine: Routine, { source: { path, digest, version }, imports }: Draft): Compiled {
-  const textBytes = Buffer.byteLength(routine.prompt) + Buffer.byteLength(Object.entries(routine.labels).join());
-  return { routine, path, digest, version, imports: [...imports], textBytes };
+  return { routine, path, digest, version, imports: [...imports], textBytes: textBytesOf(routine) };
 }
 
 function tooMuchText(folder: AgentFolder): Problem {

@@ -20,7 +20,7 @@ const KEEP_OUT = "Keep it in the agent's secrets, and have a tool use it. If it 
 
 /** Validates many drafts at once, because one scan of them all costs far less than a scan of each. */
 export async function validateDrafts(drafts: Draft[]): Promise<Validated[]> {
-  const checked = drafts.map(check);
+  const checked = drafts.map(checkDraft);
   const texts = checked.flatMap(({ content }) => [
     content.prompt,
     ...Object.entries(content.labels).map((pair) => pair.join(": ")),
@@ -53,7 +53,8 @@ function namedSecrets(text: string, { named }: Draft): Finding[] {
   });
 }
 
-function check(draft: Draft): Validated & { allow: string[] } {
+/** Every check but the scan. */
+export function checkDraft(draft: Draft): Validated & { allow: string[] } {
   const problems = [...draft.problems];
   const { cron, prompt, enabled = true, labels = {}, allow = [] } = checkFields(draft, problems);
   const content = { cron: "", prompt: "", enabled, labels };

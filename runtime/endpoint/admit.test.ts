@@ -195,6 +195,19 @@ describe("confirmation", () => {
     expect(agent.turns[0].transport).toMatchObject({ slug: "a", trigger: "schedule" });
   });
 
+  test.each(["automations-get", "automations-list-executions"])(
+    "one %s that hangs does not let a stopped routine run",
+    async (operation) => {
+      const { tilde, agent } = await start();
+      tilde.delivery.automatic = false;
+      const { turn } = tilde.tick("a");
+      tilde.edit("a", (routine) => Object.assign(routine, { enabled: false }));
+      tilde.failNext(operation, "hang");
+      await tilde.delivery.deliver(turn);
+      expect([statuses(agent), agent.turns]).toEqual([["skipped"], []]);
+    },
+  );
+
   test("executions that cannot be read are an error in the log", async () => {
     const { tilde, agent } = await start();
     tilde.failNext("automations-list-executions", { status: 403 });
@@ -326,6 +339,19 @@ describe("a store that fails", () => {
       expect(agent.turns[1].transport).toMatchObject({ slug: "a", attempt: 2 });
     },
   );
+});
+
+test("a request that ends while its start is being recorded has reached the handler", async () => {
+  const [real, hangUp] = [fileRunStore(tempFolder()), new AbortController()];
+  const claim = async (key, ...rest) => {
+    if (key.startsWith("started")) await setTimeout(300, hangUp.abort());
+    return real.claim(key, ...rest);
+  };
+  const { tilde, agent } = await start({ store: { ...real, claim } });
+  tilde.delivery.automatic = false;
+  const { turn } = tilde.tick("a");
+  await tilde.delivery.send(turn, { signal: hangUp.signal });
+  expect([(await tilde.delivery.send(turn)).status, agent.turns.length]).toEqual([202, 1]);
 });
 
 test("a request that ends during onStart starts no handler, and its redelivery runs", async () => {

@@ -5,6 +5,7 @@ import type { Execution, RemoteRoutine, Scheduler } from "../scheduler.js";
 
 const CONFIRM_MS = 3000;
 const FIRST_PAUSE_MS = 50;
+const SECOND_READ_MS = 1200;
 
 export interface Confirmed {
   routine: RemoteRoutine;
@@ -33,10 +34,10 @@ export async function confirm(
   const causeOf = (error: unknown): string => (error instanceof RoutineError ? error.message : cause);
   try {
     for (let pause = FIRST_PAUSE_MS; ; pause *= 1.5) {
-      const listed = scheduler
-        .listExecutions(routineId, { count: 500, sessionId, signal })
-        .catch((error: Error) => error);
-      const routine = await scheduler.getRoutine(routineId, { signal });
+      const listed = hedged(() => scheduler.listExecutions(routineId, { count: 500, sessionId, signal })).catch(
+        (error: Error) => error,
+      );
+      const routine = await hedged(() => scheduler.getRoutine(routineId, { signal }));
       const slug = routine && genuineStamp({ ...routine, agentId }, routine)?.slug;
       if (!routine || slug === undefined)
         return { cause: "The marker names no routine that was deployed for this agent." };
@@ -55,4 +56,13 @@ export async function confirm(
     clearTimeout(timer);
     deadline.abort();
   }
+}
+
+/** A read that hangs would use up all the time, and one that is only slow may still answer. So a second joins it. */
+function hedged<T>(read: () => Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout;
+  return new Promise<T>((resolve, reject) => {
+    read().then(resolve, reject);
+    timer = setTimeout(() => read().then(resolve, () => {}), SECOND_READ_MS);
+  }).finally(() => clearTimeout(timer));
 }

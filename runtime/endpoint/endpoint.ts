@@ -70,8 +70,9 @@ export function routineEndpoint(options: EndpointOptions): (request: Request) =>
     }
     const turn = new Turn(admitted, { request, body, at, timeoutMs }, observer);
     if (!(await turn.begin())) return giveUp("The request ended before the handler could start.");
-    await claims.commit();
-    return turn.run(handler);
+    // The handler does not wait for the store: a hang-up during that wait would leave a claim on a turn that never ran.
+    const [, response] = await Promise.all([claims.commit(), turn.run(handler)]);
+    return response;
   };
 }
 

@@ -3,7 +3,8 @@ import { RoutineError } from "../errors.js";
 import { promptOf } from "../model/marker.js";
 import { type Timing, withRetries } from "../retry.js";
 import { type CallOptions, type RemoteRoutine, type Scheduler, SchedulerError } from "../scheduler.js";
-import { decide, type Policy, type Step, stopForWrongRun } from "./decide.js";
+import { changesOf, isPaused } from "./compare.js";
+import { decide, type Policy, type Step, stopForWrongSchedule } from "./decide.js";
 
 export interface Job {
   scheduler: Scheduler;
@@ -13,80 +14,92 @@ export interface Job {
   signal: AbortSignal | undefined;
 }
 
-/** Carries out one step. Resolves to an error's text if the routine had to be held back, and rejects if a write failed. */
-export async function applyStep(step: Step, job: Job): Promise<string | undefined> {
+/**
+ * Carries out one step. Resolves to an error's text if the routine had to be held back, and rejects if a write failed.
+ * `appeared` is a routine that has taken the id of a planned create.
+ */
+export async function applyStep(step: Step, job: Job, appeared?: RemoteRoutine): Promise<string | undefined> {
   const { scheduler, target } = job;
-  const prompts = [step.write, step.remote].flatMap((side) => (side ? promptOf(side.instruction) : []));
+  const { write } = step;
+  const prompts = [write, step.remote].flatMap((side) => (side ? promptOf(side.instruction) : []));
   const call = { signal: job.signal, prompts };
-  // The flags cover what the plan showed. A stop or a takeover that happens after it still holds.
-  const planned = decide(target, step.write, step.remote, {});
-  let policy: Policy = {
-    ...job.policy,
-    resume: job.policy.resume && planned.action.error !== undefined,
-    adopt: job.policy.adopt && planned.contested,
-  };
-  let hasWaited = false;
+  const policy = policyFor(step, job);
   let current: Step | undefined = step;
-  let unsure: SchedulerError | undefined;
-  let failure = step.action.error;
+  let failure: string | undefined;
+  /** Set once the routine is known to be on with a wrong schedule. */
+  let mustStop = false;
+  let tries = 0;
 
+  const follow = (next: Step | undefined): void => {
+    current = next;
+    failure ??= next?.action.error;
+    if (next && next.action.slug === undefined)
+      failure ??= "It stopped being ours after the plan, so it was left as it is.";
+    if (write && next?.operation?.kind === "switch-off") [mustStop, policy.resume] = [true, false];
+  };
   const decideAgain = (remote: RemoteRoutine | undefined): void => {
     if (remote) prompts.push(promptOf(remote.instruction));
-    current = step.write || remote ? decide(target, step.write, remote, policy) : undefined;
-    failure ??= current?.action.error;
-    if (current && current.action.slug === undefined)
-      failure ??= "It stopped being ours after the plan, so it was left as it is.";
+    follow(write || remote ? decide(target, write, remote, policy) : undefined);
   };
-  const readAgain = async (): Promise<void> => decideAgain(await scheduler.getRoutine(step.action.id, call));
+  /** A read has had its own tries, so its failure is final. `cause` is reported in its place. */
+  const readAgain = (cause?: SchedulerError): Promise<void> =>
+    scheduler.getRoutine(step.action.id, call).then(decideAgain, (error) => {
+      throw Object.assign(cause ?? error, { transient: false });
+    });
 
-  // A delete takes no version, so this is the only check that the routine is still ours.
-  if (step.operation?.kind === "delete") await readAgain();
-  await withRetries(
-    async () => {
-      // A create or a delete has no version to protect it from what happened during the wait.
-      if (hasWaited) await readAgain();
-      while (current?.operation) {
-        const before: Step = current;
-        // What was stopped for a wrong next run must not be resumed by the same deploy.
-        if (before.operation?.kind === "switch-off") policy = { ...policy, resume: false };
-        let reply: RemoteRoutine | undefined;
-        try {
-          reply = await perform(scheduler, before, call);
-        } catch (error) {
-          if (!(error instanceof SchedulerError) || error.code === "tilde-denied") throw error;
-          hasWaited = error.retryAfterMs > 0;
-          if (hasWaited) throw error;
-          // The reply may be all that was lost, or someone else wrote first. Only a new read can tell.
-          await readAgain().catch(() => {
-            unsure = error;
-          });
-          if (unsure) return;
-          if (!current?.operation) return;
-          error.transient ||= current.remote?.version !== before.remote?.version || before.operation?.kind === "delete";
-          throw error;
-        }
-        policy = { ...policy, resume: false };
-        decideAgain(reply);
-        if (current?.operation && current.operation.kind === before.operation?.kind) {
-          const fields = current.action.changes?.join(", ") ?? "the routine";
-          const stop = step.write && reply && before.operation?.kind === "put" && stopForWrongRun(step.write, reply);
-          if (!stop) {
-            const state = reply?.enabled ? " It is switched on, as stored." : "";
-            throw new RoutineError(
-              "tilde-reply",
-              `Tilde accepted the write but stored something else (${fields}).${state}`,
-            );
-          }
-          current = { write: step.write, remote: reply, ...stop };
-          failure ??= stop.action.error;
-        }
+  const attempt = async (): Promise<void> => {
+    // A delete and a create have no version to protect them from what happened in the meantime.
+    if ((tries++ > 0 && !current?.remote) || current?.operation?.kind === "delete") await readAgain();
+    while (current?.operation) {
+      const before: Step = current;
+      let reply: RemoteRoutine | undefined;
+      try {
+        reply = await perform(scheduler, before, call);
+      } catch (error) {
+        if (!(error instanceof SchedulerError) || error.code === "tilde-denied" || error.retryAfterMs > 0) throw error;
+        // The reply may be all that was lost, or someone else wrote first. Only a new read can tell.
+        await readAgain(error);
+        if (!current?.operation) return;
+        error.transient ||= current.remote?.version !== before.remote?.version || before.operation?.kind === "delete";
+        throw error;
       }
-    },
-    job.timing,
-    job.signal,
-  );
-  if (unsure) throw unsure;
+      follow(reply && afterWrite(before, reply));
+    }
+  };
+
+  follow(step);
+  if (appeared) decideAgain(appeared);
+  try {
+    await withRetries(attempt, job.timing, job.signal);
+  } catch (error) {
+    if (mustStop && error instanceof RoutineError)
+      error.message = `Tilde has a wrong schedule for it, and switching it off failed: stop it in Tilde. ${error.message}`;
+    throw error;
+  }
   return failure;
+}
+
+/** The flags cover what the plan showed. A stop or a takeover that happens after it still holds. */
+function policyFor({ write, remote }: Step, { target, policy }: Job): Policy {
+  return {
+    ...policy,
+    resume: policy.resume && write && remote && isPaused(remote, write.triggerId),
+    adopt: policy.adopt && decide(target, write, remote, {}).contested,
+  };
+}
+
+/** What a write's reply calls for: nothing, or one stop. Throws if Tilde did not store what was sent. */
+function afterWrite({ operation }: Step, reply: RemoteRoutine): Step | undefined {
+  const write = operation?.kind === "put" ? operation.write : undefined;
+  const stop = write && reply.enabled && stopForWrongSchedule(write, reply);
+  if (stop) return { write, remote: reply, ...stop };
+  const fields = write ? changesOf(write, reply) : reply.enabled ? ["enabled"] : [];
+  if (fields.length === 0) return undefined;
+  const state = reply.enabled ? " It is switched on, as stored." : "";
+  throw new RoutineError(
+    "tilde-reply",
+    `Tilde accepted the write but stored something else (${fields.join(", ")}).${state}`,
+  );
 }
 
 async function perform(

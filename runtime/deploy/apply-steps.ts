@@ -27,6 +27,15 @@ export async function applySteps(
   const writes = steps.filter(({ operation }) => operation);
   let [done, unanswered] = [0, 0];
 
+  // A plan may wait long for its approval, and a create would overwrite whatever has taken its id since.
+  let listed: Promise<Map<string, RemoteRoutine>> | undefined;
+  const listAgain = (): NonNullable<typeof listed> => {
+    listed ??= job.scheduler
+      .listRoutines({ signal: job.signal })
+      .then((remotes) => new Map(remotes.map((remote) => [remote.id, remote])));
+    return listed;
+  };
+
   const heldBack = ({ write }: Step): string | undefined => {
     if (job.signal?.aborted) return "Not applied: the deploy was interrupted.";
     if (unanswered >= OUTAGE) return "Not applied: Tilde stopped answering.";
@@ -38,7 +47,7 @@ export async function applySteps(
 
   const attempt = async (step: Step): Promise<string | undefined> => {
     try {
-      const held = await applyStep(step, job);
+      const held = await applyStep(step, job, step.remote ? undefined : (await listAgain()).get(step.action.id));
       unanswered = 0;
       return held;
     } catch (error) {
@@ -46,8 +55,6 @@ export async function applySteps(
       if (!(error instanceof RoutineError)) throw error;
       unanswered = /unreachable|unavailable/.test(error.code) ? unanswered + 1 : 0;
       const text = error.code === "tilde-denied" ? `${error.message} ${error.hint}` : error.message;
-      if (step.write && step.action.error)
-        return `Tilde's next run is wrong, and switching the routine off failed: stop it in Tilde. ${text}`;
       return step.write ? text : `${text}${await stopInstead(step)}`;
     }
   };

@@ -98,14 +98,17 @@ function decideAuthored(write: RoutineWrite, remote: RemoteRoutine | undefined, 
       operation,
     };
   }
-  return stopForWrongRun(write, remote) ?? { action: { action: "no-op", ...subject } };
+  return stopForWrongSchedule(write, remote) ?? { action: { action: "no-op", ...subject } };
 }
 
-/** Switches a routine off if Tilde's next run shows that it reads the cron otherwise than we do. */
-export function stopForWrongRun(write: RoutineWrite, remote: RemoteRoutine): Decision | undefined {
-  const wrong = wrongNextRun(write, remote);
-  if (!wrong) return undefined;
-  const error = `Tilde would run it on ${formatTime(wrong)}, which is not a tick of "${write.cron}". It stays switched off until a deploy with --resume.`;
+/** Switches a routine off if Tilde stored another cron, or if its next run shows that it reads ours otherwise. */
+export function stopForWrongSchedule(write: RoutineWrite, remote: RemoteRoutine): Decision | undefined {
+  const [wrong, stored] = [wrongNextRun(write, remote), mainTrigger(remote, write.triggerId)?.cron ?? write.cron];
+  if (!write.enabled || (!wrong && stored === write.cron)) return undefined;
+  const fault = wrong
+    ? `would run it on ${formatTime(wrong)}, which is not a tick of`
+    : `stored "${stored}" in place of`;
+  const error = `Tilde ${fault} "${write.cron}". It stays switched off until a deploy with --resume.`;
   // The stamp still says enabled, so later deploys see a stop that they must not undo.
   return {
     action: { action: "update", id: write.id, slug: write.name, changes: ["enabled"], error },

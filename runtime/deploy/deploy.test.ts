@@ -130,19 +130,36 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     expect(tilde.routine("a").enabled).toBe(false);
   });
 
-  test("--resume does not undo a stop that came after the plan", async () => {
+  test.each([
+    ["an edit", manifestOf([{ slug: "a" }])],
+    ["a takeover", manifestOf([a], { installation: "fork" })],
+  ])("%s with --resume does not undo a stop that came after the plan", async (_name, manifest) => {
     const { tilde } = await deployed(a);
-    const plan = await planRoutines(manifestOf([{ slug: "a" }]), { ...reach(tilde), resume: true });
+    const plan = await planRoutines(manifest, { ...reach(tilde), resume: true, adopt: true });
     tilde.edit("a", set({ enabled: false }));
     expect([(await applyPlan(plan)).ok, tilde.routine("a").enabled]).toEqual([false, false]);
   });
 
-  test("nor does a create that is tried again after a wait", async () => {
+  test.each(["my-agent", "fork"])("nor does a create, planned before %s made the routine", async (installation) => {
     const { tilde, deploy } = await deployed();
-    tilde.intercept = ({ routineId, body }) => {
-      if (!body || tilde.writes.length > 1) return undefined;
-      tilde.add({ ...body, enabled: false }, routineId);
-      return { status: 503, headers: { "retry-after": "0.01" } };
+    const plan = await planRoutines(manifestOf([a]), reach(tilde));
+    await deploy([a], {}, { installation });
+    tilde.edit("a", set({ enabled: false }));
+    expect([(await applyPlan(plan)).ok, tilde.routine("a").enabled, tilde.writes.length]).toEqual([false, false, 1]);
+  });
+
+  test.each([
+    [{ "retry-after": "0.01" }, 1],
+    [{}, 2],
+  ])("nor a create that is tried again after a 503 with %j", async (headers, read) => {
+    const { tilde, deploy } = await deployed();
+    let reads = 0;
+    tilde.failNext("automations-put", { status: 503, headers });
+    const fail = tilde.intercept;
+    tilde.intercept = (call) => {
+      if (call.operation === "automations-get" && ++reads === read)
+        tilde.add({ ...tilde.writes[0].body, enabled: false }, call.routineId);
+      return fail?.(call);
     };
     expect([(await deploy([a])).ok, tilde.routine("a").enabled]).toEqual([false, false]);
   });
@@ -158,16 +175,46 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     const { tilde, deploy } = await deployed(a, b);
     tilde.state.agents.set("other", { ...tilde.agent, id: "other" });
     const { actions } = await deploy([a], {}, { agentId: "other" });
-    expect(actions.map(({ reason }) => reason)).toEqual([
-      undefined,
-      "not ours, but an enabled copy of a: both will run",
+    expect(actions.flatMap(({ warning, reason }) => (warning ? reason : [])).sort()).toEqual(
+      ["a", "b"].map((slug) => `not ours, but this installation's ${slug} on the agent "factory": it still runs`),
+    );
+  });
+
+  test("a Tilde that accepts writes and stores none gets two, and the deploy says that the routine is on", async () => {
+    const { tilde, deploy } = await deployed(a);
+    tilde.intercept = ({ body }) => body && { status: 200, body: tilde.routine("a") };
+    const { actions } = await deploy([{ ...a, cron: "0 10 * * *" }]);
+    expect([tilde.writes.length, actions[0].error]).toEqual([2, expect.stringContaining("stop it in Tilde")]);
+  });
+
+  test("a new routine with a wrong next run that cannot be stopped is said to be on", async () => {
+    const { tilde, deploy } = await deployed();
+    tilde.state.scheduleErrorMs = 3_600_000;
+    tilde.intercept = ({ body }) => (body?.enabled === false ? { status: 500 } : undefined);
+    expect((await deploy([a])).actions[0].error).toMatch(/stop it in Tilde.*HTTP 500/);
+  });
+
+  test("under a steady 429, tries do not multiply", async () => {
+    const { tilde, deploy } = await deployed(a);
+    const busy = { status: 429, headers: { "retry-after": "0.01" } };
+    tilde.intercept = ({ routineId }) => routineId && busy;
+    await deploy([{ slug: "a" }, b]);
+    const methods = (id) =>
+      tilde.calls.flatMap(({ routineId, method }) => (routineId === id ? method[0] : [])).join("");
+    expect([...new Set(tilde.writes.map(({ routineId }) => routineId))].map(methods).sort()).toEqual([
+      "PGGGGG",
+      "PPPPP",
     ]);
   });
 
-  test("a schedule that Tilde stores with other days is switched off", async () => {
+  test.each([
+    [0, "Sun 2027-01-03 09:00 UTC"],
+    [2, 'stored "0 9 * * 0-4"'],
+  ])("a schedule that Tilde stores with other days is switched off, %i days after a Saturday", async (days, error) => {
     const { tilde, deploy } = await deployed();
+    tilde.advanceTo(SATURDAY + days * 86_400_000);
     tilde.intercept = ({ body }) => void (body && setTrigger({ schedule: "0 9 * * 1-5" })(body));
-    expect((await deploy([a])).actions[0].error).toContain("Sun 2027-01-03 09:00 UTC");
+    expect((await deploy([a])).actions[0].error).toContain(error);
     expect(tilde.routine("a").enabled).toBe(false);
   });
 

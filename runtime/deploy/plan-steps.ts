@@ -4,7 +4,7 @@ import { routineIdOf } from "../model/ids.js";
 import type { Manifest } from "../model/manifest.js";
 import { promptOf, splitMarker } from "../model/marker.js";
 import type { RemoteRoutine } from "../scheduler.js";
-import { byCodeUnit, plural } from "../text.js";
+import { byCodeUnit, plural, printable } from "../text.js";
 import { writeOf } from "./compare.js";
 import { decide, type Policy, type Step } from "./decide.js";
 
@@ -22,7 +22,7 @@ export function planSteps(target: Target, manifest: Manifest, remotes: RemoteRou
     .map((remote) => decide(target, undefined, remote, policy))
     .sort(({ action: a }, { action: b }) => byCodeUnit(a.slug ?? `~${a.id}`, b.slug ?? `~${b.id}`));
   noteCopies(target, manifest, others);
-  // Another agent's routine is of interest only as a copy, such as one left behind by a change of agentId.
+  // Another agent's routine is of interest only if it still runs, such as one left behind by a change of agentId.
   const matters = ({ action, remote }: Step): boolean =>
     remote?.agentId === target.agentId || action.slug !== undefined || action.warning === true;
   const steps = [...authored, ...others.filter(matters)];
@@ -62,12 +62,14 @@ function noteCopies(target: Target, { routines }: Manifest, steps: Step[]): void
     routines.flatMap(({ slug, prompt }) => [slug, prompt, routineIdOf(target, slug)].map((sign) => [sign, slug])),
   );
   for (const { action, remote } of strangers) {
-    const { id, name, instruction, stamp } = remote as RemoteRoutine;
+    const { id, agentId, name, instruction, stamp } = remote as RemoteRoutine;
     const stamped = stamp?.installation === target.installation ? stamp.slug : undefined;
     const slug = [splitMarker(instruction)?.routineId, stamped, name, promptOf(instruction)]
       .map((sign) => sign && signs.get(sign))
       .find(Boolean);
-    if (slug) action.reason = `not ours, but an enabled copy of ${slug}: both will run`;
+    if (stamped !== undefined && agentId !== target.agentId)
+      action.reason = `not ours, but this installation's ${printable(stamped, 80)} on the agent "${printable(agentId, 80)}": it still runs`;
+    else if (slug) action.reason = `not ours, but an enabled copy of ${slug}: both will run`;
     else if (!stamp && id === routineIdOf(target, name))
       action.reason = "not ours, as it lost its stamp and left the source: it still runs";
     if (action.reason !== "not ours") action.warning = true;

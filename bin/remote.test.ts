@@ -231,6 +231,13 @@ test("a key that cannot read turns fails doctor, and a run that it cannot follow
   expect((await json("doctor")).checks.find(({ ok }) => !ok).name).toBe("api-key");
 });
 
+test("doctor fails where Tilde has no turn queue, though nothing has run yet", async () => {
+  const { tilde, cli, json } = await start();
+  await cli("deploy");
+  tilde.failNext("chatkit-list-agent-turn-queue", { status: 404, body: { name: "NotFound", message: "No route" } });
+  expect((await json("doctor")).checks.find(({ ok }) => !ok).name).toBe("api-key");
+});
+
 test("doctor blames an unknown agent on the agent, not on the key", async () => {
   const { tilde, json } = await start();
   tilde.state.agents.clear();

@@ -90,6 +90,8 @@ export interface Execution {
 /** The agent's work in a session. */
 export interface Turn {
   id: string;
+  /** A firing's message holds a marker. */
+  kind: "firing" | "continuation" | "chat";
   status: "pending" | "running" | "completed" | "failed" | "cancelled";
   createdAt: Date;
   /** Can hold tool output or a prompt: classify it, never show it. */
@@ -122,4 +124,6 @@ export interface Scheduler {
   listExecutions(routineId: string, query: ExecutionQuery): Promise<Execution[]>;
   /** The turns of one session, oldest first. May be empty just after a firing. */
   listTurns(sessionId: string, options?: CallOptions): Promise<Turn[]>;
+  /** Rejects unless turns can be read at all, which an empty `listTurns` does not show. */
+  checkTurnAccess(options?: CallOptions): Promise<void>;
 }

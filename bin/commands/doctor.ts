@@ -61,9 +61,8 @@ export async function doctor(flags: CommonFlags): Promise<Outcome> {
     if (!connection) return "Tilde accepts TILDE_API_KEY.";
     const { scheduler, call, target } = connection;
     remotes = await scheduler.listRoutines(call);
-    const sessionId = remotes.find(({ stamp, lastSessionId }) => stamp && lastSessionId)?.lastSessionId;
-    if (sessionId) await scheduler.listTurns(sessionId);
-    return `TILDE_API_KEY reads the routines of team ${printable(target.teamId)}.`;
+    await scheduler.checkTurnAccess(call);
+    return `TILDE_API_KEY reads the routines and turns of team ${printable(target.teamId)}.`;
   });
   const blocker = unknownAgent ? "agent" : "api-key";
   await check("agent", () => {

@@ -61,12 +61,17 @@ function classify(errorText: string): RunOutcome {
   };
 }
 
-/** How a session's first turn went, unless a continuation then ended the run. A later chat changes nothing. */
+/** How a session's firing went, unless a continuation then failed. A person's chat in the session changes nothing. */
 export function outcomeOfTurns(turns: Turn[]): RunOutcome | undefined {
-  const first = turns.find(
-    ({ errorText }, index) => !errorText?.includes(UNAVAILABLE_CODE) || index === turns.length - 1,
-  );
-  const turn = (!first?.errorText && turns.find(({ errorText }) => parseEnding(errorText ?? ""))) || first;
+  let [turn] = turns;
+  let hasChatted = false;
+  for (const later of turns.slice(1)) {
+    hasChatted ||= later.kind === "chat";
+    const hasFailed = later.status === "failed" || later.errorText !== undefined;
+    const isRetry = later.kind === "firing" && turn?.errorText?.includes(UNAVAILABLE_CODE);
+    const endsRun = parseEnding(later.errorText ?? "") || (later.kind === "continuation" && hasFailed && !hasChatted);
+    if (isRetry || (endsRun && !turn?.errorText)) turn = later;
+  }
   if (!turn) return undefined;
   const turnId = turn.id;
   if (turn.status === "pending" || turn.status === "running") return { status: "running", turnId };

@@ -188,6 +188,43 @@ test("a frequent routine whose turns all hang is an error", async () => {
   expect(await status()).toMatchObject([{ state: "error", lastRun: { status: "failed" } }]);
 });
 
+test("turns that hang do not hide the failure before them", async () => {
+  const { tilde, agent, status } = await start({}, [{ ...daily, cron: "*/5 * * * *" }]);
+  for (let tick = 0; tick < 3; tick++) await tilde.tick(daily.slug).ended;
+  agent.handler = () => Promise.reject(new Error("x"));
+  const failed = tilde.tick(daily.slug);
+  await failed.ended;
+  tilde.delivery.automatic = false;
+  for (let tick = 0; tick < 10; tick++) tilde.tick(daily.slug);
+  expect(await status()).toMatchObject([{ state: "error", lastRun: { sessionId: failed.sessionId } }]);
+});
+
+test("a run that never started stays failed after a chat in its session, and not after a retry", async () => {
+  let isDown = true;
+  const store = { claim: async () => !isDown || Promise.reject(new Error("down")), read() {}, release() {} };
+  const { tilde, runs } = await start({ executionCompletes: "at-hand-off" }, [daily], { store });
+  const { sessionId, turn, ended } = tilde.tick(daily.slug);
+  await ended;
+  await tilde.chat("What happened?", sessionId).ended;
+  expect((await runs())[0].status).toBe("failed");
+  isDown = false;
+  await tilde.delivery.enqueue("factory", sessionId, turn.chat_request).ended;
+  expect((await runs())[0].status).toBe("completed");
+});
+
+test.each([
+  [false, "failed"],
+  [true, "completed"],
+])("a continuation with the model's error, after a chat: %s, leaves the run %s", async (afterChat, expected) => {
+  const { tilde, agent, runs } = await start();
+  const { sessionId, ended } = tilde.tick(daily.slug);
+  await ended;
+  if (afterChat) await tilde.chat("Hello", sessionId).ended;
+  agent.handler = () => streamOf({ type: "start" }, { type: "error", errorText: "Overloaded" });
+  await tilde.delivery.enqueue("factory", sessionId, { messages: [], execution: { kind: "resume" } }).ended;
+  expect((await runs())[0].status).toBe(expected);
+});
+
 test("an execution that ended with no session is a failure", async () => {
   const sessionDelayMs = { execution: Number.POSITIVE_INFINITY, routine: 0 };
   const { tilde, status } = await start({ executionCompletes: "at-hand-off", sessionDelayMs });

@@ -98,10 +98,13 @@ async function readHistory(
     history.lastRun ??= run;
   }
   if (history.lastRun || executions.length < LOOK_BACK) return history;
-  // A frequent routine whose turns all hang shows it only in a run that is old enough to count as abandoned.
+  // A frequent routine whose turns all hang may show it only in a run that is old enough to count as abandoned.
   const older = await scheduler.listExecutions(remote.id, { count: ABANDONED_MS / MINUTE_MS + LOOK_BACK, signal });
-  const abandoned = older.find(({ startedAt }) => now.getTime() - startedAt.getTime() > ABANDONED_MS);
-  return abandoned ? { ...history, lastRun: await readRun(scheduler, remote, abandoned, now, { signal }) } : history;
+  for (const execution of older.slice(LOOK_BACK)) {
+    const run = await readRun(scheduler, remote, execution, now, { signal });
+    if (run.status !== "running") return { ...history, lastRun: run };
+  }
+  return history;
 }
 
 function describe(

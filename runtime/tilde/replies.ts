@@ -1,8 +1,10 @@
 // Tilde's replies, checked and put in our terms. Replies may hold more than is named here.
 import * as v from "valibot";
+import { splitMarker } from "../model/marker.js";
 import type { Execution, RemoteAgent, RemoteRoutine, RemoteTrigger, Turn } from "../scheduler.js";
 import type { components } from "./api.generated.js";
 import { fromTildeCron } from "./cron.js";
+import { ChatRequest, inputOf } from "./webhook.js";
 
 export type Wire = components["schemas"];
 
@@ -141,18 +143,30 @@ export const ExecutionReply = v.pipe(
   ),
 );
 
-/** Leaves out `chat_request`, which holds the prompt. */
+/** Keeps only the kind of `chat_request`, which holds the prompt. */
 export const TurnReply = v.pipe(
   v.object({
     id: v.string(),
     status: v.picklist(["pending", "running", "completed", "failed", "cancelled"] satisfies Wire["TurnStatus"][]),
     created_at: Time,
     error_message: Text,
+    chat_request: v.fallback(ChatRequest, { messages: [] }),
   }),
   v.transform(
-    (row): Turn => ({ id: row.id, status: row.status, createdAt: row.created_at, errorText: row.error_message }),
+    (row): Turn => ({
+      id: row.id,
+      kind: kindOf(row.chat_request),
+      status: row.status,
+      createdAt: row.created_at,
+      errorText: row.error_message,
+    }),
   ),
 );
+
+function kindOf(request: v.InferOutput<typeof ChatRequest>): Turn["kind"] {
+  const { isContinuation, messages } = inputOf(request);
+  return isContinuation ? "continuation" : messages.some(({ text }) => splitMarker(text)) ? "firing" : "chat";
+}
 
 export const RunReply = v.object({ session_id: v.string() });
 export const DeleteReply = v.object({ deleted: v.boolean() });

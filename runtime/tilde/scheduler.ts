@@ -1,6 +1,13 @@
 import createClient from "openapi-fetch";
 import { type Timing, withRetries } from "../retry.js";
-import { type CallOptions, type Execution, type RemoteRoutine, type Scheduler, SchedulerError } from "../scheduler.js";
+import {
+  type CallOptions,
+  type Execution,
+  type RemoteRoutine,
+  type Scheduler,
+  SchedulerError,
+  type Turn,
+} from "../scheduler.js";
 import type { Access } from "./access.js";
 import type { paths } from "./api.generated.js";
 import { bodyOfSwitchOff, bodyOfWrite } from "./bodies.js";
@@ -10,6 +17,7 @@ import {
   AgentReply,
   DeleteReply,
   ExecutionReply,
+  type Page,
   pageOf,
   RoutineReply,
   RunReply,
@@ -21,6 +29,7 @@ const PAGE_SIZE = 100;
 /** Enough rows to tell that a list is newest first, and not so by chance. */
 const PROBE_SIZE = 12;
 const ROUTINE = "/api/v1/team/{team_id}/automations/{routine_id}";
+const TURNS_ACTION = "list the agent's turns";
 const [RoutinePage, ExecutionPage, TurnPage] = [pageOf(RoutineReply), pageOf(ExecutionReply), pageOf(TurnReply)];
 
 /** The one adapter: Tilde's REST API, through the client generated from openapi.yaml. */
@@ -42,6 +51,14 @@ export function tildeScheduler(access: Access, timing: Timing = {}): Scheduler {
       action: "save the routine",
       schema: RoutineReply,
       send: (init) => client.PUT(ROUTINE, { ...init, params: byId(id), body }),
+    });
+  const turnPage = (query: { page_size: number; session_id?: string }, options?: CallOptions): Promise<Page<Turn>> =>
+    retried({
+      ...options,
+      action: TURNS_ACTION,
+      schema: TurnPage,
+      send: (init) =>
+        client.GET("/api/v1/team/{team_id}/chatkit/agent-turn-queue", { ...init, params: { path: team, query } }),
     });
 
   return {
@@ -130,20 +147,14 @@ export function tildeScheduler(access: Access, timing: Timing = {}): Scheduler {
     },
 
     async listTurns(sessionId, options) {
-      const action = "list the session's turns";
-      const page = await readPages(action, (token) =>
-        retried({
-          ...options,
-          action,
-          schema: TurnPage,
-          send: (init) =>
-            client.GET("/api/v1/team/{team_id}/chatkit/agent-turn-queue", {
-              ...init,
-              params: { path: team, query: { ...pageQuery(token), session_id: sessionId } },
-            }),
-        }),
+      const page = await readPages(TURNS_ACTION, (token) =>
+        turnPage({ ...pageQuery(token), session_id: sessionId }, options),
       ).catch(absent);
       return (page?.items ?? []).sort((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
+    },
+
+    async checkTurnAccess(options) {
+      await turnPage({ page_size: 1 }, options);
     },
   };
 }

@@ -16,7 +16,7 @@ export interface Delivery {
   isContinuation: boolean;
 }
 
-const ChatRequest = v.object({
+export const ChatRequest = v.object({
   messages: v.array(
     v.object({
       id: v.string(),
@@ -52,11 +52,17 @@ export function parseDelivery(body: Uint8Array, headers: Headers): Delivery | un
     return undefined;
   }
   const signedSessionId = request.session?.session_id || request.chatId || undefined;
-  const textOf = (parts: { type: string; text?: unknown }[]): string =>
-    parts.flatMap(({ type, text }) => (type === "text" && typeof text === "string" ? text : [])).join("\n");
   return {
     signedSessionId,
     sessionId: signedSessionId ?? headers.get("x-tilde-session-id") ?? undefined,
+    ...inputOf(request),
+  };
+}
+
+export function inputOf(request: v.InferOutput<typeof ChatRequest>): Pick<Delivery, "messages" | "isContinuation"> {
+  const textOf = (parts: { type: string; text?: unknown }[]): string =>
+    parts.flatMap(({ type, text }) => (type === "text" && typeof text === "string" ? text : [])).join("\n");
+  return {
     messages: request.messages
       .filter(({ role }) => role === "user")
       .map(({ id, parts }) => ({ id, text: textOf(parts) })),

@@ -258,6 +258,36 @@ test("Vite writes one manifest for an app of several environments", async () => 
   ]);
 });
 
+describe("a Vite app with a client and a server", () => {
+  async function build(root, outDir, { builder = {}, options } = {}) {
+    const environments = { ssr: { build: { ssr: "main.js", outDir } } };
+    const plugins = [vitePlugin(options)];
+    await (await vite.createBuilder({ ...viteOptions(root), plugins, build: {}, builder, environments })).buildApp();
+  }
+
+  test("loses the server's manifest when the client fails first", async () => {
+    const root = project();
+    await build(root, "out");
+    expect(existsSync(manifestIn(root))).toBe(true);
+    writeFiles(join(root, AGENT_DIR), { "routines/a.md": markdownRoutine("0 99 * * *") });
+    await expect(build(root, "out")).rejects.toThrow("cron-range");
+    expect(existsSync(manifestIn(root))).toBe(false);
+  });
+
+  test("is refused if the server's folder is inside the client's", async () => {
+    const root = project();
+    await expect(build(root, "dist/server")).rejects.toThrow("manifest-public");
+    expect(existsSync(manifestIn(root, "dist/server"))).toBe(false);
+  });
+
+  test("writes an explicit outFile though only the client is built", async () => {
+    const root = project();
+    const builder = { buildApp: async (app) => void (await app.build(app.environments.client)) };
+    await build(root, "out", { builder, options: { outFile: "private/routines.manifest.json" } });
+    expect(existsSync(manifestIn(root, "private"))).toBe(true);
+  });
+});
+
 test("Vite's dev server reports a fault when it is saved", async () => {
   const root = project();
   const customLogger = { ...vite.createLogger("silent"), error: vi.fn() };

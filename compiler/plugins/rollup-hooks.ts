@@ -16,10 +16,12 @@ export interface Host {
   isPublic?: boolean;
   /** Where the bundle will go, so that a build that fails early can still remove the last manifest. */
   outputs?: Output[];
-  /** False for a build that only checks, as another writes the manifest. Asked when a build starts. */
+  /** Where other builds of the same app put their manifest, which this one's failure keeps from being renewed. */
+  siblings?: string[];
+  /** False for a build that only checks, as another writes the manifest beside its bundle. Asked when a build starts. */
   writes?(): boolean;
   /** Problems that only the host can see. */
-  check?(compilation: Compilation): Report[];
+  check?(compilation: Compilation, destination: string): Report[];
 }
 
 export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
@@ -38,7 +40,8 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
     return bundle;
   };
   const removeAll = (): void => {
-    for (const bundle of [{ folder: undefined, isPublic }, ...outputs.values()]) {
+    const siblings = (host.siblings ?? []).map((folder) => ({ folder, isPublic: false }));
+    for (const bundle of [{ folder: undefined, isPublic }, ...outputs.values(), ...siblings]) {
       const file = compilation && destinationOf(compilation, bundle);
       if (file) removeManifest(file);
     }
@@ -63,12 +66,16 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
     async buildStart() {
       writes = host.writes?.() ?? true;
       compilation = await compiler.compile(cwd);
+      writes ||= compilation.settings.outFile !== undefined;
       if (this.meta.watchMode) {
         trigger ??= new RebuildTrigger(compiler, cwd);
         trigger.building(compilation);
         this.addWatchFile(trigger.file);
       }
-      compilation.reports.push(...(host.check?.(compilation) ?? []));
+      for (const bundle of outputs.values()) {
+        const file = writes && destinationOf(compilation, bundle);
+        if (file) compilation.reports.push(...(host.check?.(compilation, file) ?? []));
+      }
       for (const report of compilation.reports) if (!isError(report)) this.warn(formatReport(report));
     },
 

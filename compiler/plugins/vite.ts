@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import type { Plugin, ResolvedConfig, ViteDevServer } from "vite";
 import { type Compilation, Compiler } from "../compiler.js";
@@ -23,17 +24,21 @@ export function routines(options: RoutinesOptions = {}): Plugin {
       if (config.command !== "build") return true;
       const { consumer, build } = environment.config;
       const isPublic = consumer === "client";
-      const check = (compilation: Compilation): Report[] => publicOutFile(compilation, config, isPublic);
+      const check = (compilation: Compilation, file: string): Report[] =>
+        refusePublic(compilation, file, servedFolders(config, isPublic));
       // An app may declare environments that it never builds, so each one checks, and the first server built writes.
-      const hasServer = Object.values(config.environments).some((other) => other.consumer === "server");
+      const servers = config.builder
+        ? Object.values(config.environments).filter((other) => other.consumer === "server")
+        : [];
       const writes = (): boolean => {
         if (!isPublic) writer ??= environment.name;
-        return !config.builder || !hasServer || writer === environment.name;
+        return servers.length === 0 || writer === environment.name;
       };
       return rollupHooks(options, {
         cwd: config.root,
         isPublic,
         outputs: [{ dir: build.outDir }],
+        siblings: servers.map((server) => resolve(config.root, server.build.outDir)),
         check,
         writes,
       }) as Plugin;
@@ -54,19 +59,19 @@ export function routines(options: RoutinesOptions = {}): Plugin {
   };
 }
 
-function publicOutFile(
-  { settings: { root, outFile } }: Compilation,
-  config: ResolvedConfig,
-  isClient: boolean,
-): Report[] {
-  const clients =
-    isClient || config.builder
-      ? Object.values(config.environments).filter(({ consumer }) => consumer === "client")
-      : [];
-  const served = [config.publicDir, ...clients.map(({ build }) => resolve(config.root, build.outDir))];
-  if (!outFile || !served.some((folder) => folder && isInside(folder, outFile))) return [];
-  const message = "outFile is in a folder that browsers can fetch, and the manifest holds prompts.";
-  const file = relative(root, outFile).replaceAll(sep, "/");
+/** Every app declares a client, so one that is not being built counts only if it has something to build. */
+function servedFolders({ root, publicDir, builder, environments }: ResolvedConfig, isClient: boolean): string[] {
+  const clients = Object.values(environments).filter(({ consumer, build }) => {
+    const hasEntry = build.rollupOptions.input || build.lib || existsSync(resolve(root, "index.html"));
+    return consumer === "client" && (isClient || (builder && hasEntry));
+  });
+  return [publicDir, ...clients.map(({ build }) => resolve(root, build.outDir))].filter(Boolean);
+}
+
+function refusePublic({ settings: { root } }: Compilation, destination: string, served: string[]): Report[] {
+  if (!served.some((folder) => isInside(folder, destination))) return [];
+  const message = "The manifest holds prompts, and would be written to a folder that browsers can fetch.";
+  const file = relative(root, destination).replaceAll(sep, "/");
   return [
     {
       diagnostic: { severity: "error", code: "manifest-public", message, hint: "Set outFile to a private path.", file },

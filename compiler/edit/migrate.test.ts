@@ -95,6 +95,18 @@ test.each([
   expect([moved, left]).toEqual([[], ["migrate-import schedules/a.ts", `migrate-import schedules/b.ts${place}`]]);
 });
 
+test.each([
+  ["a/index.ts", schedule('cron: "0 9 * * *", content: P', 'import { P } from "./a";')],
+  ["a.ts", 'export { default } from "./a";'],
+  ["a.ts", `${schedule('cron: "0 9 * * *", content: "Go."')}export * from "./a.js";`],
+])("%s stays while a schedule that stays needs it: %j", async (path, text) => {
+  const { moved, left } = await migrate({
+    [`schedules/${path}`]: schedule('cron: "0 9 * * *", content: P', 'export const P = "Go.";'),
+    "schedules/b.ts": text,
+  });
+  expect([moved, left[0]]).toEqual([[], `migrate-import schedules/${path}`]);
+});
+
 test("a folder named in another case moves, and a checked JavaScript file stays checked", async () => {
   const body = (entry, type, value) => `/** @type {import("${entry}").${type}} */\nexport default ${value};`;
   const { read } = await migrate({

@@ -11,6 +11,7 @@ import { createSource, type Source } from "../files/source.js";
 import { isMarkdown, readDrafts, withScopes } from "../read.js";
 import type { Settings } from "../settings.js";
 import { isRelative } from "../typescript/imports.js";
+import type { Import, Module } from "../typescript/module.js";
 import type { Scopes } from "../typescript/scope.js";
 import { validateDrafts } from "../validate/validate.js";
 import { rewriteSchedule } from "./rewrite-schedule.js";
@@ -100,12 +101,12 @@ async function planMove(
   const scope = isMarkdown(path) ? undefined : await scopes.open(from);
   const top = path.split("/")[0] as string;
   const refuseNeighbours = (uses: [path: string, at: Problem["at"]][]): void => {
-    const neighbours = uses.filter(([other]) => other.startsWith(`${top}/`));
+    const neighbours = uses.filter(([other]) => `${other}/`.startsWith(`${top}/`));
     for (const [other] of neighbours) imported.add(stemOf(other));
     const [first] = neighbours;
     if (first) refuse(first[1], "migrate-import", `This needs ${first[0]}, which is in schedules/ too.`, SHARE);
   };
-  const edges = [...(scope?.module.imports.values() ?? [])].filter((edge) => isRelative(edge.from));
+  const edges = scope ? relativeImportsOf(scope.module) : [];
   refuseNeighbours(edges.map((edge) => [posix.join(posix.dirname(path), edge.from), placeIn(from, edge)]));
   const eve = scope && (await rewriteSchedule(scope, scopes));
   const toPath = `routines${path.slice(top.length)}`;
@@ -123,8 +124,14 @@ async function planMove(
   return { from, to: { ...to, file: folder.file(toPath) } };
 }
 
+function relativeImportsOf({ imports, exports, starExports }: Module): Omit<Import, "name">[] {
+  const onward = [...exports.values()].filter((exported) => typeof exported !== "string");
+  return [...imports.values(), ...onward, ...starExports].filter((edge) => isRelative(edge.from));
+}
+
+/** The same for a file and for each way to import it. */
 function stemOf(path: string): string {
-  return path.replace(ROUTINE_EXTENSION, "");
+  return path.replace(ROUTINE_EXTENSION, "").replace(/\/(?:index)?$/, "");
 }
 
 /** Rewriting shifts text, so a place in the rewritten file is found again in the one on disk. */

@@ -7,6 +7,7 @@ import type { Scope } from "./scope.js";
 export interface Form {
   entry: string;
   define: string;
+  promptField: string;
   /** Whether an object without the call counts. */
   bare: boolean;
 }
@@ -14,9 +15,10 @@ export interface Form {
 export const ROUTINE_FORM: Form = {
   entry: "@openbot/agent-service-provider/routines",
   define: "defineRoutine",
+  promptField: "prompt",
   bare: false,
 };
-export const EVE_FORM: Form = { entry: "eve/schedules", define: "defineSchedule", bare: true };
+export const EVE_FORM: Form = { entry: "eve/schedules", define: "defineSchedule", promptField: "content", bare: true };
 
 export interface Definition {
   object: Extract<Expression, { kind: "object" }>;
@@ -28,7 +30,7 @@ export interface Definition {
 
 /** Finds the object that a file's default export defines. */
 export function findDefinition({ source, module }: Scope, folder: Folder, form: Form): Definition {
-  const usage = `Write import { ${form.define} } from "${form.entry}", and export default ${form.define}({ cron, prompt }).`;
+  const usage = `Write import { ${form.define} } from "${form.entry}", and export default ${form.define}({ cron, ${form.promptField} }).`;
   const exported = module.exports.get("default");
   const carriers = new Set<string>();
   const look = (start: Expression): Expression => {

@@ -11,8 +11,8 @@ export interface Draft {
   /** Every authored field, known or not, and the prompt. */
   fields: Map<string, unknown>;
   imports: Iterable<ImportedFile>;
-  /** The string constants that it uses, by name. */
-  named?: Map<string, string>;
+  /** By value, the names of the constants that it uses and that look like secrets. */
+  secrets?: Map<string, string>;
   problems: Problem[];
   /** Where a field's key or value is, or one inside it. An empty path is the routine as a whole. */
   placeOf(path: string[], part?: "key"): Place;

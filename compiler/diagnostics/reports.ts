@@ -1,6 +1,6 @@
 import { byCodeUnit, printable, UNPRINTABLE } from "../../runtime/text.js";
 import type { Source } from "../files/source.js";
-import { looksGenerated } from "../scan/generated.js";
+import { looksGenerated, looksLikePassword } from "../scan/generated.js";
 import { type Finding, scanTexts } from "../scan/scan.js";
 import type { Diagnostic, Report } from "./diagnostic.js";
 import type { Problem } from "./problem.js";
@@ -30,7 +30,7 @@ export async function toReports(problems: Problem[]): Promise<Report[]> {
   const nextWording = (): string => printable(safeWording.next().value as string, SHOWN_LENGTH);
   const maskedSources = await maskAll(files.map(({ source }) => framable(source)));
   return files.flatMap(({ file, all, shown }, index) => {
-    const masked = maskSecrets(maskedSources[index] as string, all, files[index]?.source);
+    const masked = maskSecrets(maskLiterals(maskedSources[index] as string), all, files[index]?.source);
     return shown.map((problem) => {
       const [message, hint] = [nextWording(), nextWording()];
       const { severity = "error", code } = problem;
@@ -58,6 +58,13 @@ async function maskAll(texts: string[]): Promise<string[]> {
   // Masking too much costs nothing here, so whatever looks generated goes too, such as a fallback after `??`.
   const hide = (run: string): string => (looksGenerated(run) ? "*".repeat(run.length) : run);
   return texts.map((text, index) => mask(text, findings[index] ?? []).replace(/[\w+/=-]{16,}/g, hide));
+}
+
+/** A password in code may stand far from its name, as in `const PASSWORD = process.env.PASSWORD ?? "…"`. */
+function maskLiterals(text: string): string {
+  return text.replace(/(?<=["'`])[^\s"'`]{8,200}(?=["'`])/g, (run) =>
+    looksLikePassword(run) ? "*".repeat(run.length) : run,
+  );
 }
 
 function mask(text: string, findings: Pick<Finding, "start" | "end">[]): string {

@@ -7,21 +7,26 @@ const ROLES = new Set(
   invoices it jobs leads legal list mail marketing media news newsletter no noc noreply not notifications notify office
   on oncall call operations ops orders partners payments payroll people platform postmaster press privacy product qa
   recruiting release releases reply reports root sales security service services sre staff status success support
-  sysadmin team test webmaster`.split(/\s+/),
+  sysadmin team test webmaster analytics dpo expenses invoice kontakt leadership mailer daemon notification payable
+  procurement receipts receivable`.split(/\s+/),
 );
 const EXAMPLE_DOMAIN = /(?:^|\.)(?:example(?:\.(?:com|org|net|edu))?|test|invalid|localhost)$/i;
 /** What follows the @ of `pkg@1.2.3-rc.one` or `logo@2x.png`. */
 const NOT_A_DOMAIN = /^v?\d+\.(?:\d|x$)|\.(?:png|jpe?g|gif|svg|webp|js|ts|json|css|service)$/i;
+/** Accounts of machines, and ids of calendars and channels. */
+const NOT_A_MAILBOX = /\.gserviceaccount\.com$|\.calendar\.google\.com$|^thread\.(?:tacv|skype)/;
 
 /** These make a role of any address that starts or ends with them. The other roles could be someone's name. */
 const GROUP = /^(?:team|group|list|alerts?|oncall|bot|support|noreply|customer|billing|security|sales|ops|help)$/;
 /** Before the user of a URL, or of ssh with its options. */
-const LOGIN = /(?::\/\/(?:[^\s/:@]*:)?|\b(?:ssh|sftp)(?: -\w+(?: [^\s-]\S*)?){0,6} )$/;
+const LOGIN = /(?::\/\/(?:[^\s/:@]*:)?\$?|\b(?:ssh|sftp)(?: -\w+(?: [^\s-]\S*)?){0,6} )$/;
 
 function isRole(local: string): boolean {
   if (ROLES.has(local)) return true;
   const words = (local.toLowerCase().split("+")[0] as string).split(/[._-]/).filter(Boolean);
-  return words.every((word) => ROLES.has(word)) || GROUP.test(words[0] ?? "") || GROUP.test(words.at(-1) ?? "");
+  // After a dot, the last word may be a surname, as in anna.sales.
+  const last = local.includes(".") ? undefined : words.at(-1);
+  return words.every((word) => ROLES.has(word)) || GROUP.test(words[0] ?? "") || GROUP.test(last ?? "");
 }
 
 function digitsOf(text: string): string {
@@ -90,7 +95,7 @@ export const PERSONAL_RULES: Rule[] = [
         !isRole(lead.replace(/^'/, "")) &&
         !EXAMPLE_DOMAIN.test(domain) &&
         !NOT_A_DOMAIN.test(domain) &&
-        !domain.endsWith(".gserviceaccount.com") &&
+        !NOT_A_MAILBOX.test(domain) &&
         !LOGIN.test(before(match, lead.length + 100).slice(0, -lead.length))
       );
     },

@@ -41,6 +41,36 @@ test.each([
   ["credential", "curl -u admin:Xk29fjw8Lq0z https://acme.io"],
   ["credential", `Authorization: Token ${RANDOM}`],
   ["credential", `> -----BEGIN RSA ${"PRIVATE"} KEY-----\n> MIIEow${RANDOM}\n`],
+  ["credential", `curl -d "client_secret=${RANDOM}&scope=\${SCOPE}"`],
+  ["credential", `api_key          = "${RANDOM}"`],
+  ["credential", "| password       | Xk29fjw8Lq0z |"],
+  ["credential", `API_KEY_PROD=${RANDOM}`],
+  ["credential", `SECRET_KEY_BASE=${"ab12".repeat(32)}`],
+  ["credential", "Password for staging: Tr0ub4dor3x"],
+  ["credential", `API key (prod): ${RANDOM}`],
+  ["credential", `Authorization: ${RANDOM}`],
+  ["credential", "Authorization: GenieKey 123e4567-e89b-12d3-a456-426614174000"],
+  ["credential", `os.environ["API_KEY"] = "${RANDOM}"`],
+  ["credential", "'password' => 'Tr0ub4dor3x'"],
+  ["credential", `token := "${RANDOM}"`],
+  ["credential", "password: “Tr0ub4dor3x”"],
+  ["credential", "password: Tr0u;b4dor3xy"],
+  ["credential", `Use ${"ntn"}_${RANDOM} for Notion`],
+  ["credential", `Ocp-Apim-Subscription-Key: ${RANDOM}`],
+  ["credential", `const apiKey: string = "${RANDOM}"`],
+  ["credential", "CREATE USER app IDENTIFIED BY 'Tr0ub4dor3x';"],
+  ["credential", "Log in as admin with password Welcome2026"],
+  ["credential", "Passwort: Tr0ub4dor3x"],
+  ["credential", "Mot de passe : Tr0ub4dor3x"],
+  ["credential", "密码：Tr0ub4dor3x"],
+  ["credential", "curl https://acme.io \\\n  -u admin:Xk29fjw8Lq0z"],
+  ["credential", "mysql -u root -pTr0ub4dor3x app"],
+  ["credential", "sshpass -p 'Tr0ub4dor3x' ssh db"],
+  ["credential", `redis-cli -a ${RANDOM} ping`],
+  ["credential", "license key: ab12c-3de4f-face-5gh6i"],
+  ["credential", `${"amqp"}://admin:admin@mq.acme.io`],
+  ["link", `https://hooks.slack.com/triggers/T01234ABC/1234567890123/${"ab12".repeat(8)}`],
+  ["email", "anna.sales@acme.io"],
   ["link", `https://${RANDOM}@github.com/acme/repo.git`],
   ["link", `https://api.telegram.org/bot123456789:AA${RANDOM}/send`],
   ["link", "https://hooks.zapier.com/hooks/catch/123456/3k9x2mq/"],
@@ -103,6 +133,14 @@ test.each([
   "support-eu@acme.io, team-growth@acme.io, oncall-primary@acme.io, customer-care@acme.io, bq@my-proj.iam.gserviceaccount.com, ssh -i key ubuntu@bastion.acme.io",
   "Batches of 250 500 1000 rows at hours 06 09 12 15 18, from 01.02.26 10.30, in docker run -u node:group1000x",
   "redis://[[username][:password]@]host and [![ci](https://acme.io/badge.svg?token=xcfqHhJC37)](https://acme.io)",
+  "kubectl get secret k8s-s3-backup-credentials, secret default-token-x7k2p and the secret e2e-tests-auth0-client",
+  "Cost per token gpt-4o-mini-2024-07-18, REDIS_KEY=reports:daily:2026-03-01:v2 and signing key 4AEE18F83AFDEB23.",
+  "mongodb+srv://<username>:<password>@cluster0.ab1cd.mongodb.net/app and postgresql://app:<password>@db.internal:5432/app",
+  "postgres://postgres:postgres@localhost:5432/app_test, amqp://guest:guest@127.0.0.1:5672. Password: 1Password, Ops vault",
+  "git clone https://x-access-token:$GH_TOKEN@github.com/acme/api.git and psql postgresql://$PGUSER:$PGPASSWORD@db.acme.io/app",
+  `API_KEY_ID=${RANDOM}, password=secret;Database=Sales2027 and mysql -p Sales2027db, then mkdir -p Q3Reports2027`,
+  "receipts@acme.io, accounts-payable@acme.io, c_9f8e7d6c@group.calendar.google.com and 19:4a95f7d8@thread.tacv2",
+  "Cost per token: model-3-5-20241022. The password is 2FA-protected. Orders are identified by invoiceNumber2.",
   "Basic internationalization, the risk-assessment-for-2027-q1 and sk-learn-compatible-models",
 ])("finds nothing in %j", async (text) => {
   expect(await kindsIn(text)).toEqual([]);
@@ -164,6 +202,11 @@ test.each([
     "a.md",
     markdownRoutine("0 9 * * *", `Use password: ${RANDOM.slice(0, 11)}, as in mysql -p${RANDOM.slice(0, 11)}`),
   ],
+  [
+    "as a password's fallback",
+    "a.ts",
+    typescriptRoutine(undefined, `const P = process.env.P ?? "${RANDOM.slice(0, 11)}";`),
+  ],
   ["as a fallback", "a.ts", typescriptRoutine(undefined, `const K: string = process.env.K ?? "${RANDOM}";`)],
   [
     "known by its constant's name",
@@ -173,4 +216,18 @@ test.each([
 ])("a secret of no known shape, %s, fails the build and is not printed", async (_name, file, text) => {
   const { reports, manifest } = await new Compiler({ root: tempProject({ [`routines/${file}`]: text }) }).compile();
   expect([manifest, JSON.stringify(reports).includes(RANDOM.slice(0, 8))]).toEqual([undefined, false]);
+});
+
+test.each([
+  ["API_KEY", RANDOM, true],
+  ["dbPasswordProd", "Tr0ub4dor3x", true],
+  ["REPORT_KEY", "reports/2026/q1-k8s-costs.csv", false],
+  ["SHEET_KEY", RANDOM, false],
+])("the constant %s = %j, two imports away, is a secret: %s", async (name, value, isSecret) => {
+  const { diagnostics } = await compileFiles({
+    "routines/a.ts": typescriptRoutine('cron: "0 9 * * *", prompt: HOW', 'import { HOW } from "../how";'),
+    "how.ts": 'import { IT } from "./it"; export const HOW = `Call it with ${IT}.`;',
+    "it.ts": `const ${name} = "${value}"; export { ${name} as IT };`,
+  });
+  expect(diagnostics.map(({ code }) => code)).toEqual(isSecret ? ["secret"] : []);
 });

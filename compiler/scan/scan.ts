@@ -1,11 +1,13 @@
-import { CREDENTIAL_RULES, LINK_RULE } from "./credentials.js";
+import { CREDENTIAL_RULES } from "./credentials.js";
+import { LABELLED_RULE } from "./labelled.js";
+import { LINK_RULE } from "./links.js";
 import { PERSONAL_RULES } from "./personal.js";
 import type { Finding } from "./rule.js";
 import { findKnownSecrets } from "./secretlint.js";
 
 export type { Finding };
 
-const RULES = [...CREDENTIAL_RULES, LINK_RULE, ...PERSONAL_RULES];
+const RULES = [...CREDENTIAL_RULES, LABELLED_RULE, LINK_RULE, ...PERSONAL_RULES];
 /** No pattern matches across this, so texts cannot affect one another. */
 const SEPARATOR = "\n\0\n";
 /** secretlint has a fixed cost per call, and a quadratic one in the findings of a call. */

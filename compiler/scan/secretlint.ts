@@ -1,6 +1,6 @@
 import { lintSource } from "@secretlint/core";
 import { rules as preset } from "@secretlint/secretlint-rule-preset-recommend";
-import { isPlaceholder, STAND_IN_LOGIN } from "./generated.js";
+import { isPlaceholder, isStandInLogin } from "./generated.js";
 import type { Finding } from "./rule.js";
 
 const PREFIX = "@secretlint/secretlint-rule-";
@@ -18,7 +18,7 @@ export async function findKnownSecrets(content: string): Promise<Finding[]> {
     options: { config: { rules: rules as never }, noPhysicFilePath: true },
   });
   return messages
-    .filter(({ range }) => !isPlaceholder(content.slice(...range)) && !STAND_IN_LOGIN.test(content.slice(...range)))
+    .filter(({ range }) => !isPlaceholder(content.slice(...range)) && !isStandInLogin(content.slice(...range)))
     .map(({ ruleId, range: [start, end] }) => ({
       kind: "credential",
       what: `a credential (${ruleId.slice(PREFIX.length)})`,

@@ -1,5 +1,6 @@
 import { formatBytes, LIMITS } from "../../runtime/model/limits.js";
 import { type Place, placeIn, problemsOf, Refusal, refuse, type Span } from "../diagnostics/problem.js";
+import { isNamedSecret } from "../scan/labelled.js";
 import type { ImportedFile } from "./imports.js";
 import type { Expression, Import, Name, Primitive } from "./module.js";
 import { refuseDepth } from "./parser.js";
@@ -7,6 +8,8 @@ import type { Folded, Scope, Scopes, Value } from "./scope.js";
 
 const WHAT_FOLDS =
   "Routine files are read, never run. Write the value with literals, templates, +, .trim(), .join() and consts.";
+/** One is enough to fail a build, and each is copied to every file that imports its own. */
+const SECRETS_PER_FILE = 64;
 
 /** Computes expressions of one file as Node would, or refuses. It notes the height and the imports of what it folds. */
 export class Folder {
@@ -112,7 +115,7 @@ export class Folder {
       refuse(this.#at(node), "import-mutable", message, "Export a string, number or boolean, built in one expression.");
     }
     this.#reach(depth + folded.height, node);
-    if (typeof folded.value === "string") this.#scope.named.set(label, folded.value);
+    this.#noteIfSecret(label, folded.value);
     for (const file of folded.imports) this.imports.add(file);
     return folded.value;
   }
@@ -127,6 +130,8 @@ export class Folder {
       const imports = new Set([...route, ...folded.imports]);
       const needed = [scope.source, ...folded.imports];
       if (needed.some(({ path }) => path === this.#scope.source.path)) this.#refuseCycle(node);
+      this.#noteIfSecret(name, folded.value);
+      for (const [value, secret] of scope.secrets) this.#noteIfSecret(secret, value);
       return { ...folded, imports };
     } catch (error) {
       // The fault is reported where it is, and the routine that it stops is named too.
@@ -157,6 +162,17 @@ export class Folder {
       scope.folded.delete(name);
       throw error;
     }
+  }
+
+  #noteIfSecret(name: string, value: Value): void {
+    const { secrets } = this.#scope;
+    if (
+      typeof value === "string" &&
+      secrets.size < SECRETS_PER_FILE &&
+      !secrets.has(value) &&
+      isNamedSecret(name, value)
+    )
+      secrets.set(value, name);
   }
 
   async #primitive(node: Expression, depth: number): Promise<Primitive> {

@@ -35,7 +35,7 @@ export async function readTypeScript(scope: Scope, scopes: Scopes): Promise<Draf
     source,
     fields,
     imports: folder.imports,
-    named: scope.named,
+    secrets: scope.secrets,
     problems,
     placeOf,
     placeInPrompt(_prompt, _offset, found) {

@@ -27,8 +27,8 @@ export interface Scope extends ParsedFile {
   imported: boolean;
   /** `undefined` while a constant is being folded. */
   folded: Map<string, Folded | undefined>;
-  /** Each string that was read by name. */
-  named: Map<string, string>;
+  /** By value, the names of the secret constants that its own have read, here or through imports. */
+  secrets: Map<string, string>;
   /** How many more characters `.trim()` and `.join()` may copy. */
   budget: number;
 }
@@ -38,7 +38,7 @@ function createScope(file: ParsedFile, imported: boolean): Scope {
     ...file,
     imported,
     folded: new Map(),
-    named: new Map(),
+    secrets: new Map(),
     budget: LIMITS.sourceBytes + 8 * file.source.text.length,
   };
 }

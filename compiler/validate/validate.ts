@@ -3,7 +3,6 @@ import { RoutineError } from "../../runtime/errors.js";
 import type { Routine } from "../../runtime/model/manifest.js";
 import { type Place, type Problem, problemsOf } from "../diagnostics/problem.js";
 import type { Draft } from "../draft.js";
-import { isNamedSecret } from "../scan/credentials.js";
 import { type Finding, scanTexts } from "../scan/scan.js";
 import { checkFields } from "./check-fields.js";
 import { normalisePrompt } from "./prompt.js";
@@ -44,9 +43,9 @@ export async function validateDrafts(drafts: Draft[]): Promise<Validated[]> {
   return checked;
 }
 
-function namedSecrets(text: string, { named }: Draft): Finding[] {
-  return [...(named ?? [])].flatMap(([name, value]) => {
-    const start = isNamedSecret(name, value) ? text.indexOf(value) : -1;
+function namedSecrets(text: string, { secrets }: Draft): Finding[] {
+  return [...(secrets ?? [])].flatMap(([value, name]) => {
+    const start = text.indexOf(value);
     return start < 0
       ? []
       : { kind: "credential", what: `the secret constant ${name}`, start, end: start + value.length };

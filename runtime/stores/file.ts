@@ -1,10 +1,21 @@
 import { hash, randomUUID } from "node:crypto";
-import { linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { link, mkdir, opendir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import {
+  linkSync,
+  mkdirSync,
+  readFile as readWithCallback,
+  rmSync,
+  writeFileSync,
+  writeFile as writeWithCallback,
+} from "node:fs";
+import { link, mkdir, opendir, rm, stat, unlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { RoutineError, systemCode } from "../errors.js";
 import { DAY_MS, HOUR_MS } from "../time.js";
 import type { RunStore } from "./run-store.js";
+
+// A turn waits for several of these, and those of node:fs/promises take longer.
+const [readFile, writeFile] = [promisify(readWithCallback), promisify(writeWithCallback)];
 
 /** Set where each instance has a disk of its own, which it loses. */
 const SERVERLESS = [
@@ -58,7 +69,8 @@ export function fileRunStore(path: string): RunStore {
         await write().catch(() => mkdir(folder, { recursive: true }).then(write));
         return (await create()) || ((await removeIfExpired(file)) && (await create()));
       } finally {
-        await rm(scratch, { force: true }).catch(() => {});
+        // Not waited for: a sweep removes what this leaves.
+        unlink(scratch).catch(() => {});
       }
     },
 

@@ -40,8 +40,12 @@ export function readSource(absolute: string, path: string, file: string): Source
 }
 
 export function createSource(path: string, file: string, raw: string, version = "unsaved"): Source {
-  const text = raw.includes("\r") ? raw.replace(/\r\n?/g, "\n") : raw;
+  const text = withUnixLineEnds(raw);
   return { path, file, text, digest: digestOfText(text), version };
+}
+
+export function withUnixLineEnds(text: string): string {
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
 function readBytes(absolute: string, file: string): { bytes: Buffer; stats: Stats } {

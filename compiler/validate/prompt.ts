@@ -3,17 +3,19 @@ import { MARKER_START } from "../../runtime/model/marker.js";
 import { codePointName, UNPRINTABLE } from "../../runtime/text.js";
 import { refuse } from "../diagnostics/problem.js";
 import type { Draft } from "../draft.js";
+import { withUnixLineEnds } from "../files/source.js";
 
 // Latin letters, dashes and quotes are all visible, and already in NFC.
 const BEYOND_PLAIN = /[^\t\n -~\u00a0-\u02ff\u2010-\u2027]/;
 // Normalising takes quadratic time in a run of combining marks. No script needs a run this long.
-const LONG_RUN = /[\u0300-\uffff]{256}/;
+// A cheap first look, which the lookbehind keeps from starting again at each letter of a Chinese sentence.
+const LONG_RUN = /[\u0300-\uffff](?<![\u0300-\uffff]{2})[\u0300-\uffff]{255}/;
 const MARK_PILE = /(?<!\p{M})\p{M}{256}/u;
 
 /** The prompt as it is stored and sent. Throws a `Refusal` if it cannot be. */
 export function normalisePrompt(authored: string, draft: Draft): string {
   const plain = !BEYOND_PLAIN.test(authored);
-  const text = plain ? authored : checkCharacters(authored.replace(/\r\n?/g, "\n"), draft);
+  const text = plain ? authored : checkCharacters(withUnixLineEnds(authored), draft);
   let prompt = (plain ? text : text.normalize("NFC")).trim();
   if (/[^\S\n]\n/.test(prompt))
     prompt = prompt

@@ -13,9 +13,9 @@ const TRIES = 5;
 /** Asked to wait longer than this, a deploy fails and says so, since it would seem to hang. */
 const LONGEST_WAIT_MS = 60_000;
 
-/** Tries again after a transient failure, waiting at least as long as the scheduler asked. */
+/** Tries again after a transient failure, waiting at least as long as the scheduler asked. Tries count from 1. */
 export function withRetries<T>(
-  attempt: () => Promise<T>,
+  attempt: (tryNumber: number) => Promise<T>,
   { backoffMs = 150 }: Timing,
   signal?: AbortSignal,
 ): Promise<T> {

@@ -56,15 +56,16 @@ async function maskAll(texts: string[]): Promise<string[]> {
   // In source, the letter of an escape such as \n would run into the value after it and hide it from the scan.
   const findings = await scanTexts(texts.map((text) => text.replace(/\\[nrt]/g, "  ")));
   // Masking too much costs nothing here, so whatever looks generated goes too, such as a fallback after `??`.
-  const hide = (run: string): string => (looksGenerated(run) ? "*".repeat(run.length) : run);
-  return texts.map((text, index) => mask(text, findings[index] ?? []).replace(/[\w+/=-]{16,}/g, hide));
+  return texts.map((text, index) => maskRuns(mask(text, findings[index] ?? []), /[\w+/=-]{16,}/g, looksGenerated));
 }
 
 /** A password in code may stand far from its name, as in `const PASSWORD = process.env.PASSWORD ?? "…"`. */
 function maskLiterals(text: string): string {
-  return text.replace(/(?<=["'`])[^\s"'`]{8,200}(?=["'`])/g, (run) =>
-    looksLikePassword(run) ? "*".repeat(run.length) : run,
-  );
+  return maskRuns(text, /(?<=["'`])[^\s"'`]{8,200}(?=["'`])/g, looksLikePassword);
+}
+
+function maskRuns(text: string, runs: RegExp, isSecret: (run: string) => boolean): string {
+  return text.replace(runs, (run) => (isSecret(run) ? "*".repeat(run.length) : run));
 }
 
 function mask(text: string, findings: Pick<Finding, "start" | "end">[]): string {

@@ -124,7 +124,7 @@ async function planMove(
   return { from, to: { ...to, file: folder.file(toPath) } };
 }
 
-function relativeImportsOf({ imports, exports, starExports }: Module): Omit<Import, "name">[] {
+function relativeImportsOf({ imports, exports, starExports }: Module): Import[] {
   const onward = [...exports.values()].filter((exported) => typeof exported !== "string");
   return [...imports.values(), ...onward, ...starExports].filter((edge) => isRelative(edge.from));
 }

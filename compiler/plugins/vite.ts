@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import type { Plugin, ResolvedConfig, ViteDevServer } from "vite";
+import type { Plugin, ResolvedBuildOptions, ResolvedConfig, ViteDevServer } from "vite";
 import { type Compilation, Compiler } from "../compiler.js";
 import { isError, type Report } from "../diagnostics/diagnostic.js";
 import { formatReport } from "../diagnostics/format.js";
@@ -61,10 +61,11 @@ export function routines(options: RoutinesOptions = {}): Plugin {
 
 /** Every app declares a client, so one that is not being built counts only if it has something to build. */
 function servedFolders({ root, publicDir, builder, environments }: ResolvedConfig, isClient: boolean): string[] {
-  const clients = Object.values(environments).filter(({ consumer, build }) => {
-    const hasEntry = build.rollupOptions.input || build.lib || existsSync(resolve(root, "index.html"));
-    return consumer === "client" && (isClient || (builder && hasEntry));
-  });
+  const hasEntry = (build: ResolvedBuildOptions): boolean =>
+    Boolean(build.rollupOptions.input || build.lib) || existsSync(resolve(root, "index.html"));
+  const clients = Object.values(environments).filter(
+    ({ consumer, build }) => consumer === "client" && (isClient || (builder && hasEntry(build))),
+  );
   return [publicDir, ...clients.map(({ build }) => resolve(root, build.outDir))].filter(Boolean);
 }
 

@@ -38,12 +38,16 @@ function looksSecret(value: string, minLength: number): boolean {
   return varied && !isPlaceholder(value) && !REFERENCE.test(value) && !HARMLESS.test(value);
 }
 
+function isWord(part: string, shape: RegExp): boolean {
+  return part.length <= 40 && shape.test(part);
+}
+
 /** For a key or a token. Words joined by punctuation, such as "billing-api-key-v2", are not one. */
 export function looksGenerated(whole = "", minLength = 16): boolean {
   const value = whole.slice(0, JUDGED_LENGTH);
   if (TICKET.test(value) || !looksSecret(value, minLength)) return false;
   const parts = value.split(/[-_./:]/);
-  const others = parts.filter((part) => part.length > 40 || !WORD.test(part));
+  const others = parts.filter((part) => !isWord(part, WORD));
   const isName = others.length < parts.length / 2 && others.every((part) => SHORTHAND.test(part));
   return parts.length === 1 || !isName;
 }
@@ -51,8 +55,7 @@ export function looksGenerated(whole = "", minLength = 16): boolean {
 /** People make passwords of capitalised words and numbers, so only lower-case words pass. */
 export function looksLikePassword(whole = ""): boolean {
   const value = whole.slice(0, JUDGED_LENGTH);
+  if (!looksSecret(value, 8)) return false;
   const parts = value.split(/[-_./]/);
-  return (
-    looksSecret(value, 8) && (parts.length === 1 || parts.some((part) => part.length > 40 || !LOWER_WORD.test(part)))
-  );
+  return parts.length === 1 || !parts.every((part) => isWord(part, LOWER_WORD));
 }

@@ -24,22 +24,22 @@ export async function applyStep(step: Step, job: Job, appeared?: RemoteRoutine):
   const prompts = [write, step.remote].flatMap((side) => (side ? promptOf(side.instruction) : []));
   const call = { signal: job.signal, prompts };
   const policy = policyFor(step, job);
-  let current: Step | undefined = step;
+  let current: Step | undefined;
   let failure: string | undefined;
-  /** Set once the routine is known to be on with a wrong schedule. */
+  /** Set once the routine is known to be on with a wrong schedule. The same deploy must not resume it. */
   let mustStop = false;
-  let tries = 0;
 
   const follow = (next: Step | undefined): void => {
     current = next;
     failure ??= next?.action.error;
     if (next && next.action.slug === undefined)
       failure ??= "It stopped being ours after the plan, so it was left as it is.";
-    if (write && next?.operation?.kind === "switch-off") [mustStop, policy.resume] = [true, false];
+    if (write && next?.operation?.kind === "switch-off") mustStop = true;
   };
   const decideAgain = (remote: RemoteRoutine | undefined): void => {
     if (remote) prompts.push(promptOf(remote.instruction));
-    follow(write || remote ? decide(target, write, remote, policy) : undefined);
+    const allowed = mustStop ? { ...policy, resume: false } : policy;
+    follow(write || remote ? decide(target, write, remote, allowed) : undefined);
   };
   /** A read has had its own tries, so its failure is final. `cause` is reported in its place. */
   const readAgain = (cause?: SchedulerError): Promise<void> =>
@@ -47,9 +47,9 @@ export async function applyStep(step: Step, job: Job, appeared?: RemoteRoutine):
       throw Object.assign(cause ?? error, { transient: false });
     });
 
-  const attempt = async (): Promise<void> => {
+  const attempt = async (tryNumber: number): Promise<void> => {
     // A delete and a create have no version to protect them from what happened in the meantime.
-    if ((tries++ > 0 && !current?.remote) || current?.operation?.kind === "delete") await readAgain();
+    if ((tryNumber > 1 && !current?.remote) || current?.operation?.kind === "delete") await readAgain();
     while (current?.operation) {
       const before: Step = current;
       let reply: RemoteRoutine | undefined;

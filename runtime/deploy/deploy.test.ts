@@ -5,6 +5,7 @@ import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, reach, startTilde } from "../../fixtures/testing/tilde.js";
 import { ACCOUNT } from "../../fixtures/tilde-simulator/state.js";
 import { PROFILES } from "../../fixtures/tilde-simulator/switches.js";
+import { DAY_MS, HOUR_MS } from "../time.js";
 import { applyPlan, planRoutines } from "./plan.js";
 
 const SATURDAY = Date.parse("2027-01-02T12:00:00Z");
@@ -189,7 +190,7 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
 
   test("a new routine with a wrong next run that cannot be stopped is said to be on", async () => {
     const { tilde, deploy } = await deployed();
-    tilde.state.scheduleErrorMs = 3_600_000;
+    tilde.state.scheduleErrorMs = HOUR_MS;
     tilde.intercept = ({ body }) => (body?.enabled === false ? { status: 500 } : undefined);
     expect((await deploy([a])).actions[0].error).toMatch(/stop it in Tilde.*HTTP 500/);
   });
@@ -212,7 +213,7 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     [2, 'stored "0 9 * * 0-4"'],
   ])("a schedule that Tilde stores with other days is switched off, %i days after a Saturday", async (days, error) => {
     const { tilde, deploy } = await deployed();
-    tilde.advanceTo(SATURDAY + days * 86_400_000);
+    tilde.advanceTo(SATURDAY + days * DAY_MS);
     tilde.intercept = ({ body }) => void (body && setTrigger({ schedule: "0 9 * * 1-5" })(body));
     expect((await deploy([a])).actions[0].error).toContain(error);
     expect(tilde.routine("a").enabled).toBe(false);

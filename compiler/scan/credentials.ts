@@ -2,12 +2,12 @@
 import { isPlaceholder, isStandInLogin, looksGenerated, looksLikePassword } from "./generated.js";
 import { before, type Rule } from "./rule.js";
 
-/** By option, the commands that take a password after it. A line may be continued with a backslash. */
+/** By option, the commands that take a password after it. curl's quoted headers and data often hold ; or |. */
 const PASSWORD_OPTIONS: Record<string, RegExp> = {
-  u: /\bcurl\b/,
-  p: /\b(?:mysql|mariadb|sshpass)/,
-  "p ": /\bsshpass\b/,
-  "a ": /\bredis-cli\b/,
+  u: /\bcurl\b[^\n]*$/,
+  p: /\b(?:mysql|mariadb|sshpass)[^\n|;]*$/,
+  "p ": /\bsshpass\b[^\n|;]*$/,
+  "a ": /\bredis-cli\b[^\n|;]*$/,
 };
 
 export const CREDENTIAL_RULES: Rule[] = [
@@ -50,10 +50,8 @@ export const CREDENTIAL_RULES: Rule[] = [
     pattern: /-(?<=\s-)(?:(?:u|-user)[ =]["']?[^\s:]{1,100}:|(?<option>p ?|a )["']?)(?<value>[^\s"'`]{8,})/g,
     confirm(match) {
       const { option = "u", value } = match.groups ?? {};
-      const command = before(match, 200)
-        .replaceAll("\\\n", " ")
-        .split(/[\n|;]/)
-        .at(-1) as string;
+      // A line may be continued with a backslash.
+      const command = before(match, 200).replaceAll("\\\n", " ");
       return Boolean(PASSWORD_OPTIONS[option]?.test(command)) && looksLikePassword(value);
     },
   },

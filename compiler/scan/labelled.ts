@@ -41,8 +41,8 @@ export function isNamedSecret(name: string, value: string): boolean {
 
 function followsSecretWord(match: RegExpExecArray): boolean {
   const { word = "", sign, value: rest = "" } = match.groups ?? {};
-  // In a query or a connection string, the next pair is no part of the value.
-  const value = rest.split(/[;&](?=\w+=)/, 1)[0] as string;
+  // In a query or a connection string, the next pair or placeholder is no part of the value.
+  const value = rest.split(/[;&](?=\w+=|[$%{]\{)/, 1)[0] as string;
   const prefix = before(match, 16);
   if (/^key/i.test(word)) {
     const isVariable = word === "KEY" && prefix.endsWith("_") && !OTHER_KEY.test(prefix);

@@ -11,9 +11,9 @@ import { viewAssets } from "./fixtures/packaging/view-assets.js";
 import { ManifestSchema } from "./runtime/model/manifest.js";
 
 const RUNTIME = {
-  routines: "runtime/define.ts",
-  deploy: "runtime/deploy.ts",
-  endpoint: "runtime/endpoint/index.ts",
+  routines: "runtime/define/define.ts",
+  deploy: "runtime/entries/deploy.ts",
+  endpoint: "runtime/entries/endpoint.ts",
   view: "runtime/view/index.ts",
 };
 const COMPILER = {
@@ -54,9 +54,9 @@ const bundles = await Promise.all([
         groups: [
           {
             name: "base",
-            test: /\0builtin:\w+:(?:fs|path|util)$|runtime[\\/](?:errors|text)\.ts|[\\/](?:output[\\/]report|diagnostics[\\/]diagnostic)\.ts/,
+            test: /\0builtin:\w+:(?:fs|path|util)$|runtime[\\/]base[\\/](?:errors|text)\.ts|[\\/](?:output[\\/]report|diagnostics[\\/]diagnostic)\.ts/,
           },
-          { name: "model", test: /runtime[\\/](?:model[\\/]manifest|cron[\\/]parse)\.ts|bin[\\/]project\.ts/ },
+          { name: "model", test: /runtime[\\/](?:model[\\/]manifest|cadence[\\/]parse)\.ts|bin[\\/]project\.ts/ },
           { name: "parse", test: /compiler[\\/]typescript[\\/]parse\.ts/ },
           { name: "compile", test: /compiler[\\/](?:compiler|watch|write)\.ts|bin[\\/]commands[\\/]build\.ts/ },
         ],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { CLI, runCli, startCli, startProcess } from "../fixtures/testing/cli.js";
 import { AGENT_DIR, markdownRoutine, tempProject, writeFiles } from "../fixtures/testing/project.js";
-import { readManifest } from "../runtime/deploy.js";
+import { readManifest } from "../runtime/entries/deploy.js";
 
 /** A built project of some megabytes, whose source has changed since. */
 async function outdated() {

@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { isError } from "../compiler/diagnostics/diagnostic.js";
 import { manifestPath, type RoutinesOptions, resolveSettings } from "../compiler/settings.js";
-import { RoutineError } from "../runtime/errors.js";
+import { RoutineError } from "../runtime/base/errors.js";
+import { plural, printable } from "../runtime/base/text.js";
 import type { Manifest } from "../runtime/model/manifest.js";
 import { readManifest } from "../runtime/model/read-manifest.js";
-import { plural, printable } from "../runtime/text.js";
 import { optionsOf, settingsOf } from "./project.js";
 import type { CommonFlags } from "./usage/command.js";
 

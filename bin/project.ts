@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type RoutinesOptions, resolveSettings, type Settings } from "../compiler/settings.js";
-import { RoutineError } from "../runtime/errors.js";
-import { printable } from "../runtime/text.js";
+import { RoutineError } from "../runtime/base/errors.js";
+import { printable } from "../runtime/base/text.js";
 import type { CommonFlags } from "./usage/command.js";
 
 export function optionsOf({ root, agentDir, agentId, installation, outFile }: CommonFlags): RoutinesOptions {

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { ACCOUNT } from "../fixtures/rest-simulator/state.js";
 import { NEVER, startAgent, streamOf } from "../fixtures/testing/agent.js";
 import { runCli, startCli } from "../fixtures/testing/cli.js";
 import { AGENT_DIR, markdownRoutine, tempFolder, tempProject, writeFiles } from "../fixtures/testing/project.js";
 import { startTilde } from "../fixtures/testing/tilde.js";
-import { ACCOUNT } from "../fixtures/tilde-simulator/state.js";
 
 async function start(files = { "routines/a.md": markdownRoutine() }) {
   const [tilde, cwd] = [await startTilde(), tempProject(files)];

@@ -1,4 +1,4 @@
-import { formatBytes, LIMITS } from "../runtime/model/limits.js";
+import { formatBytes, LIMITS } from "../runtime/base/limits.js";
 import { createRoutine, type Routine } from "../runtime/model/manifest.js";
 import type { Report } from "./diagnostics/diagnostic.js";
 import { type Problem, problemsOf } from "./diagnostics/problem.js";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { nearest } from "../runtime/base/text.js";
 import { DEFAULT_AGENT_ID, type ManifestSettings } from "../runtime/model/manifest.js";
-import { nearest } from "../runtime/text.js";
 import type { Problem } from "./diagnostics/problem.js";
 
 /** Each overrides the setting of the same name under `"openbot": { "routines": … }` in package.json. */

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { RoutineError, systemCode } from "../runtime/errors.js";
+import { RoutineError, systemCode } from "../runtime/base/errors.js";
 import type { Manifest } from "../runtime/model/manifest.js";
 import { MANIFEST_NAME } from "./settings.js";
 

@@ -3,7 +3,7 @@ import { type Compilation, Compiler } from "../../compiler/compiler.js";
 import { manifestPath } from "../../compiler/settings.js";
 import { watchRoutines } from "../../compiler/watch.js";
 import { removeManifest, writeManifest } from "../../compiler/write.js";
-import { plural, printable } from "../../runtime/text.js";
+import { plural, printable } from "../../runtime/base/text.js";
 import { errorSummary, showReports } from "../output/diagnostics.js";
 import { report } from "../output/report.js";
 import { note } from "../output/terminal.js";

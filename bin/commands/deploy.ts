@@ -1,7 +1,7 @@
+import { plural, printable } from "../../runtime/base/text.js";
 import type { Progress } from "../../runtime/deploy/apply-steps.js";
 import type { Action, Policy } from "../../runtime/deploy/decide.js";
 import { applyPlan, planRoutines } from "../../runtime/deploy/plan.js";
-import { plural, printable } from "../../runtime/text.js";
 import { builtManifest, requireFresh } from "../manifests.js";
 import { formatPlan } from "../output/plan.js";
 import { failure } from "../output/report.js";

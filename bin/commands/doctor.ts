@@ -1,13 +1,13 @@
-import { type Connection, connect } from "../../runtime/connect.js";
+import { RoutineError } from "../../runtime/base/errors.js";
+import { plural, printable } from "../../runtime/base/text.js";
 import { planSteps } from "../../runtime/deploy/plan-steps.js";
-import { RoutineError } from "../../runtime/errors.js";
 import type { Manifest } from "../../runtime/model/manifest.js";
-import type { RemoteRoutine } from "../../runtime/scheduler.js";
 import { notReady, tunnelled } from "../../runtime/status/agent.js";
 import { syncOf } from "../../runtime/status/sync.js";
-import { plural, printable } from "../../runtime/text.js";
 import { agentVariable, checkCredential, resolveAccess } from "../../runtime/tilde/access.js";
-import { tildeScheduler } from "../../runtime/tilde/scheduler.js";
+import { type Connection, connect } from "../../runtime/tilde/open.js";
+import { restClient } from "../../runtime/tilde/rest/client.js";
+import type { RemoteRoutine } from "../../runtime/tilde/rest/records.js";
 import { builtManifest, requireFresh, sourceManifest } from "../manifests.js";
 import { coloursFor, table } from "../output/terminal.js";
 import { optionsOf, settingsOf } from "../project.js";
@@ -100,7 +100,7 @@ function needs<T>(value: T | undefined, check: string): T {
 /** Makes the calls with which the endpoint confirms a run, with the key that it would choose. */
 async function checkEndpointKey(agentId: string, remotes: RemoteRoutine[]): Promise<string> {
   const access = resolveAccess({}, agentId);
-  const scheduler = tildeScheduler(access);
+  const scheduler = restClient(access);
   const id = remotes.find((remote) => remote.agentId === agentId && remote.stamp)?.id;
   const mend =
     "The endpoint could confirm no run, so each would run as unconfirmed chat. Give it a key that can read routines.";

@@ -1,7 +1,7 @@
 import { Compiler } from "../../compiler/compiler.js";
-import { describeCron } from "../../runtime/cron/describe.js";
-import { ticksAfter } from "../../runtime/cron/ticks.js";
-import { formatTime } from "../../runtime/time.js";
+import { formatTime } from "../../runtime/base/time.js";
+import { describeCron } from "../../runtime/cadence/describe.js";
+import { ticksAfter } from "../../runtime/cadence/ticks.js";
 import { errorSummary, showReports } from "../output/diagnostics.js";
 import { coloursFor, table } from "../output/terminal.js";
 import { optionsOf } from "../project.js";

@@ -1,5 +1,5 @@
 import { migrateSchedules } from "../../compiler/edit/migrate.js";
-import { plural } from "../../runtime/text.js";
+import { plural } from "../../runtime/base/text.js";
 import { showReports } from "../output/diagnostics.js";
 import { settingsOf } from "../project.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";

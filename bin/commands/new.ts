@@ -1,5 +1,5 @@
 import { scaffoldRoutine } from "../../compiler/edit/scaffold.js";
-import { describeCron } from "../../runtime/cron/describe.js";
+import { describeCron } from "../../runtime/cadence/describe.js";
 import { settingsOf } from "../project.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 

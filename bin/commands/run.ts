@@ -1,5 +1,5 @@
+import { printable } from "../../runtime/base/text.js";
 import { runRoutine, type StartedRun } from "../../runtime/status/run-now.js";
-import { printable } from "../../runtime/text.js";
 import { currentManifest } from "../manifests.js";
 import { failure } from "../output/report.js";
 import { paintStatus } from "../output/runs.js";

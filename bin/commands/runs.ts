@@ -1,7 +1,7 @@
+import { printable } from "../../runtime/base/text.js";
+import { formatTime } from "../../runtime/base/time.js";
 import type { Run } from "../../runtime/status/run.js";
 import { routineRuns } from "../../runtime/status/runs.js";
-import { printable } from "../../runtime/text.js";
-import { formatTime } from "../../runtime/time.js";
 import { currentManifest } from "../manifests.js";
 import { paintStatus } from "../output/runs.js";
 import { coloursFor, table } from "../output/terminal.js";

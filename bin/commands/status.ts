@@ -1,7 +1,7 @@
+import { plural, printable } from "../../runtime/base/text.js";
+import { formatTime } from "../../runtime/base/time.js";
 import { healthOf, problemsFirst } from "../../runtime/status/health.js";
 import { type RoutineStatus, routineStatus, type Status } from "../../runtime/status/status.js";
-import { plural, printable } from "../../runtime/text.js";
-import { formatTime } from "../../runtime/time.js";
 import { currentManifest } from "../manifests.js";
 import { formatTarget } from "../output/plan.js";
 import { paintStatus } from "../output/runs.js";

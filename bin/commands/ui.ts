@@ -2,7 +2,7 @@ import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { serve } from "@hono/node-server";
-import { RoutineError, systemCode } from "../../runtime/errors.js";
+import { RoutineError, systemCode } from "../../runtime/base/errors.js";
 import { routinesView } from "../../runtime/view/index.js";
 import { currentManifest } from "../manifests.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";

@@ -1,7 +1,7 @@
 import { relative, resolve, sep } from "node:path";
 import { type Diagnostic, isError, type Report } from "../../compiler/diagnostics/diagnostic.js";
 import { formatReport } from "../../compiler/diagnostics/format.js";
-import { plural } from "../../runtime/text.js";
+import { plural } from "../../runtime/base/text.js";
 import { coloursFor, note, print } from "./terminal.js";
 
 /** Prints diagnostics for a person, unless JSON was asked for, and annotates the pull request under GitHub Actions. */

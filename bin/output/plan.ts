@@ -1,6 +1,6 @@
-import type { Target } from "../../runtime/connect.js";
+import { printable } from "../../runtime/base/text.js";
 import type { Action } from "../../runtime/deploy/decide.js";
-import { printable } from "../../runtime/text.js";
+import type { Target } from "../../runtime/tilde/open.js";
 import { coloursFor, table } from "./terminal.js";
 
 const KINDS = ["create", "update", "delete", "no-op", "retain"] as const;

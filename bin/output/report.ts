@@ -1,5 +1,5 @@
-import { RoutineError } from "../../runtime/errors.js";
-import { printable, UNPRINTABLE } from "../../runtime/text.js";
+import { RoutineError } from "../../runtime/base/errors.js";
+import { printable, UNPRINTABLE } from "../../runtime/base/text.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 import { coloursFor, note, print } from "./terminal.js";
 

@@ -1,4 +1,4 @@
-import { printable } from "../../runtime/text.js";
+import { printable } from "../../runtime/base/text.js";
 import type { Report } from "./diagnostic.js";
 
 type Paint = (text: string) => string;

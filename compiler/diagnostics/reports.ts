@@ -1,4 +1,4 @@
-import { byCodeUnit, printable, UNPRINTABLE } from "../../runtime/text.js";
+import { byCodeUnit, printable, UNPRINTABLE } from "../../runtime/base/text.js";
 import type { Source } from "../files/source.js";
 import { looksGenerated, looksLikePassword } from "../scan/generated.js";
 import { type Finding, scanTexts } from "../scan/scan.js";

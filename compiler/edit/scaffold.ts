@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { parseCron } from "../../runtime/cron/parse.js";
-import { RoutineError } from "../../runtime/errors.js";
-import { LIMITS } from "../../runtime/model/limits.js";
-import { printable } from "../../runtime/text.js";
+import { RoutineError } from "../../runtime/base/errors.js";
+import { LIMITS } from "../../runtime/base/limits.js";
+import { printable } from "../../runtime/base/text.js";
+import { parseCron } from "../../runtime/cadence/parse.js";
 import { type Problem, problemsOf } from "../diagnostics/problem.js";
 import { AgentFolder } from "../files/agent-folder.js";
 import { discover } from "../files/discover.js";

@@ -1,6 +1,6 @@
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { systemCode } from "../../runtime/errors.js";
+import { systemCode } from "../../runtime/base/errors.js";
 import type { Problem } from "../diagnostics/problem.js";
 import { readSource, type Source, unreadable, versionOf } from "./source.js";
 

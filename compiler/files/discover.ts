@@ -1,7 +1,7 @@
 import type { Dirent } from "node:fs";
 import { relative, sep } from "node:path";
 import { globSync } from "tinyglobby";
-import { LIMITS } from "../../runtime/model/limits.js";
+import { LIMITS } from "../../runtime/base/limits.js";
 import { type Problem, problemsOf } from "../diagnostics/problem.js";
 import type { AgentFolder } from "./agent-folder.js";
 import { isIgnored, ROUTINE_EXTENSION, slugProblem } from "./slug.js";

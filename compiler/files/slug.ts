@@ -1,4 +1,4 @@
-import { LIMITS } from "../../runtime/model/limits.js";
+import { LIMITS } from "../../runtime/base/limits.js";
 import { SLUG } from "../../runtime/model/manifest.js";
 import type { Problem } from "../diagnostics/problem.js";
 

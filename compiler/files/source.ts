@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, type Stats } from "node:fs";
-import { systemCode } from "../../runtime/errors.js";
+import { systemCode } from "../../runtime/base/errors.js";
+import { formatBytes, LIMITS } from "../../runtime/base/limits.js";
 import { digestOfText } from "../../runtime/model/digest.js";
-import { formatBytes, LIMITS } from "../../runtime/model/limits.js";
 import { Refusal, refuse } from "../diagnostics/problem.js";
 
 export interface Source {

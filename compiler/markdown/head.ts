@@ -1,6 +1,6 @@
 import { remark } from "remark";
 import remarkFrontmatter from "remark-frontmatter";
-import { formatBytes, LIMITS } from "../../runtime/model/limits.js";
+import { formatBytes, LIMITS } from "../../runtime/base/limits.js";
 import { type Place, placeIn, refuse } from "../diagnostics/problem.js";
 import type { Source } from "../files/source.js";
 

@@ -1,6 +1,6 @@
 import { dirname, parse, relative, resolve, sep } from "node:path";
 import type { BuildOptions, BuildResult, PartialMessage, Plugin } from "esbuild";
-import { RoutineError } from "../../runtime/errors.js";
+import { RoutineError } from "../../runtime/base/errors.js";
 import { type Compilation, Compiler } from "../compiler.js";
 import { isError, type Report } from "../diagnostics/diagnostic.js";
 import type { RoutinesOptions } from "../settings.js";

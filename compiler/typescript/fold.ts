@@ -1,4 +1,4 @@
-import { formatBytes, LIMITS } from "../../runtime/model/limits.js";
+import { formatBytes, LIMITS } from "../../runtime/base/limits.js";
 import { type Place, placeIn, problemsOf, Refusal, refuse, type Span } from "../diagnostics/problem.js";
 import { isNamedSecret } from "../scan/labelled.js";
 import type { ImportedFile } from "./imports.js";

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
-import { LIMITS } from "../../runtime/model/limits.js";
+import { LIMITS } from "../../runtime/base/limits.js";
 import { type Problem, placeIn, refuse } from "../diagnostics/problem.js";
 import type { Source } from "../files/source.js";
 import type { Module, Parsed } from "./module.js";

@@ -1,4 +1,4 @@
-import { LIMITS } from "../../runtime/model/limits.js";
+import { LIMITS } from "../../runtime/base/limits.js";
 import { type Place, placeIn, refuse } from "../diagnostics/problem.js";
 import type { AgentFolder } from "../files/agent-folder.js";
 import type { Source } from "../files/source.js";

@@ -1,6 +1,6 @@
-import { formatBytes, LIMITS } from "../../runtime/model/limits.js";
+import { formatBytes, LIMITS } from "../../runtime/base/limits.js";
+import { codePointName, UNPRINTABLE } from "../../runtime/base/text.js";
 import { MARKER_START } from "../../runtime/model/marker.js";
-import { codePointName, UNPRINTABLE } from "../../runtime/text.js";
 import { refuse } from "../diagnostics/problem.js";
 import type { Draft } from "../draft.js";
 import { withUnixLineEnds } from "../files/source.js";

@@ -1,5 +1,5 @@
-import { canonicalField, HOUR, WEEKDAY } from "../../runtime/cron/fields.js";
-import { type Cron, parseCron } from "../../runtime/cron/parse.js";
+import { canonicalField, HOUR, WEEKDAY } from "../../runtime/cadence/fields.js";
+import { type Cron, parseCron } from "../../runtime/cadence/parse.js";
 
 const DAY_MINUTES = 1440;
 const GENERAL = "Remove it, and write the cron in UTC.";

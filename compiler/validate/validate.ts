@@ -1,5 +1,5 @@
-import { parseCron } from "../../runtime/cron/parse.js";
-import { RoutineError } from "../../runtime/errors.js";
+import { RoutineError } from "../../runtime/base/errors.js";
+import { parseCron } from "../../runtime/cadence/parse.js";
 import type { Routine } from "../../runtime/model/manifest.js";
 import { type Place, type Problem, problemsOf } from "../diagnostics/problem.js";
 import type { Draft } from "../draft.js";

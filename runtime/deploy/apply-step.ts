@@ -1,13 +1,13 @@
-import type { Target } from "../connect.js";
-import { RoutineError } from "../errors.js";
+import { RoutineError } from "../base/errors.js";
 import { promptOf } from "../model/marker.js";
-import { type Timing, withRetries } from "../retry.js";
-import { type CallOptions, type RemoteRoutine, type Scheduler, SchedulerError } from "../scheduler.js";
+import { type Timing, withRetries } from "../scheduler/retry.js";
+import type { Target } from "../tilde/open.js";
+import { type CallOptions, type RemoteRoutine, type RestClient, SchedulerError } from "../tilde/rest/records.js";
 import { changesOf, isPaused } from "./compare.js";
 import { decide, type Policy, type Step, stopForWrongSchedule } from "./decide.js";
 
 export interface Job {
-  scheduler: Scheduler;
+  scheduler: RestClient;
   target: Target;
   policy: Policy;
   timing: Timing;
@@ -103,7 +103,7 @@ function afterWrite({ operation }: Step, reply: RemoteRoutine): Step | undefined
 }
 
 async function perform(
-  scheduler: Scheduler,
+  scheduler: RestClient,
   { operation, remote, action }: Step,
   call: CallOptions,
 ): Promise<RemoteRoutine | undefined> {

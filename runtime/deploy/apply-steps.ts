@@ -1,7 +1,7 @@
 import pMap from "p-map";
-import { RoutineError } from "../errors.js";
+import { RoutineError } from "../base/errors.js";
 import { promptOf } from "../model/marker.js";
-import type { RemoteRoutine } from "../scheduler.js";
+import type { RemoteRoutine } from "../tilde/rest/records.js";
 import { applyStep, type Job } from "./apply-step.js";
 import { type Action, decide, type Step } from "./decide.js";
 import { isStop } from "./plan-steps.js";

@@ -1,10 +1,12 @@
 // How a remote routine stands to its source. Deploy, status and the endpoint all judge by these.
-import type { Target } from "../connect.js";
-import { isTick } from "../cron/ticks.js";
-import { type Owner, routineIdOf, triggerIdOf } from "../model/ids.js";
+
+import { isTick } from "../cadence/ticks.js";
 import type { Routine } from "../model/manifest.js";
 import { withMarker } from "../model/marker.js";
-import type { RemoteRoutine, RemoteTrigger, RoutineWrite, Stamp } from "../scheduler.js";
+import type { Stamp } from "../model/stamp.js";
+import type { Target } from "../tilde/open.js";
+import { type Owner, routineIdOf, triggerIdOf } from "../tilde/rest/ids.js";
+import type { RemoteRoutine, RemoteTrigger, RoutineWrite } from "../tilde/rest/records.js";
 
 export type Change = "cron" | "prompt" | "enabled" | "labels" | "name" | "agent" | "triggers" | "stamp";
 
@@ -53,7 +55,7 @@ export function changesOf(write: RoutineWrite, remote: RemoteRoutine): Change[] 
     cron: trigger?.cron !== write.cron,
     prompt: remote.instruction.trimEnd() !== write.instruction,
     enabled: write.enabled ? !isOn(remote, write.triggerId) : remote.enabled || stamp?.enabled === true,
-    labels: stamp !== undefined && !sameLabels(stamp.labels, write.stamp.labels),
+    labels: stamp !== undefined && !sameLabels(stamp.labels ?? {}, write.stamp.labels ?? {}),
     name: remote.name !== write.name,
     agent: remote.agentId !== write.agentId,
     triggers: remote.triggers.length !== 1 || trigger?.id !== write.triggerId,

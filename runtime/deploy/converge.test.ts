@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { PROFILES } from "../../fixtures/rest-simulator/switches.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
-import { PROFILES } from "../../fixtures/tilde-simulator/switches.js";
-import { RoutineError } from "../errors.js";
+import { RoutineError } from "../base/errors.js";
 
 const slug = fc.constantFrom("a", "b", "c", "d/e");
 const source = fc.uniqueArray(

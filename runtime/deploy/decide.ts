@@ -1,10 +1,12 @@
 // The table of docs/deployment.md, for one routine. A plan and a retried write both decide here.
-import type { Target } from "../connect.js";
-import { describeCron } from "../cron/describe.js";
-import { triggerIdOf } from "../model/ids.js";
-import type { RemoteRoutine, RoutineWrite, Stamp } from "../scheduler.js";
-import { printable } from "../text.js";
-import { formatTime } from "../time.js";
+
+import { printable } from "../base/text.js";
+import { formatTime } from "../base/time.js";
+import { describeCron } from "../cadence/describe.js";
+import type { Stamp } from "../model/stamp.js";
+import type { Target } from "../tilde/open.js";
+import { triggerIdOf } from "../tilde/rest/ids.js";
+import type { RemoteRoutine, RoutineWrite } from "../tilde/rest/records.js";
 import { type Change, changesOf, isPaused, mainTrigger, ownStamp, wrongNextRun } from "./compare.js";
 
 export interface Policy {

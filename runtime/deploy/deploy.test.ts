@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
+import { ACCOUNT } from "../../fixtures/rest-simulator/state.js";
+import { PROFILES } from "../../fixtures/rest-simulator/switches.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, reach, startTilde } from "../../fixtures/testing/tilde.js";
-import { ACCOUNT } from "../../fixtures/tilde-simulator/state.js";
-import { PROFILES } from "../../fixtures/tilde-simulator/switches.js";
-import { DAY_MS, HOUR_MS } from "../time.js";
+import { DAY_MS, HOUR_MS } from "../base/time.js";
 import { applyPlan, planRoutines } from "./plan.js";
 
 const SATURDAY = Date.parse("2027-01-02T12:00:00Z");

@@ -1,10 +1,10 @@
-import type { Target } from "../connect.js";
-import { RoutineError } from "../errors.js";
-import { routineIdOf } from "../model/ids.js";
+import { RoutineError } from "../base/errors.js";
+import { byCodeUnit, plural, printable } from "../base/text.js";
 import type { Manifest } from "../model/manifest.js";
 import { promptOf, splitMarker } from "../model/marker.js";
-import type { RemoteRoutine } from "../scheduler.js";
-import { byCodeUnit, plural, printable } from "../text.js";
+import type { Target } from "../tilde/open.js";
+import { routineIdOf } from "../tilde/rest/ids.js";
+import type { RemoteRoutine } from "../tilde/rest/records.js";
 import { writeOf } from "./compare.js";
 import { decide, type Policy, type Step } from "./decide.js";
 

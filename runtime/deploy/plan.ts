@@ -1,7 +1,7 @@
-import { connect, type RemoteOptions, shared, type Target } from "../connect.js";
-import type { RoutineError } from "../errors.js";
+import type { RoutineError } from "../base/errors.js";
 import type { Manifest } from "../model/manifest.js";
 import { verifyManifest } from "../model/read-manifest.js";
+import { connect, type RemoteOptions, shared, type Target } from "../tilde/open.js";
 import type { Job } from "./apply-step.js";
 import { applySteps, type Progress } from "./apply-steps.js";
 import type { Action, Policy, Step } from "./decide.js";

@@ -3,18 +3,18 @@ import { rmSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { createClient } from "redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
+import { userMessage } from "../../fixtures/rest-simulator/firing.js";
+import { ACCOUNT } from "../../fixtures/rest-simulator/state.js";
+import { PROFILES } from "../../fixtures/rest-simulator/switches.js";
 import { startAgent } from "../../fixtures/testing/agent.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { PROGRAMS } from "../../fixtures/testing/programs.js";
 import { tempFolder } from "../../fixtures/testing/project.js";
 import { startRedis } from "../../fixtures/testing/redis.js";
 import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
-import { signedRequest } from "../../fixtures/tilde-simulator/delivery.js";
-import { userMessage } from "../../fixtures/tilde-simulator/firing.js";
-import { ACCOUNT } from "../../fixtures/tilde-simulator/state.js";
-import { PROFILES } from "../../fixtures/tilde-simulator/switches.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../time.js";
-import { fileRunStore, redisRunStore, routineEndpoint } from "./index.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../base/time.js";
+import { fileRunStore, redisRunStore, routineEndpoint } from "../entries/endpoint.js";
 
 async function start({ cron = "0 9 * * *", now, switches, ...options } = {}) {
   const tilde = await startTilde({ switches, now });

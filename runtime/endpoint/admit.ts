@@ -1,10 +1,11 @@
 // Decides what a signed request is, and whether it may start a turn.
-import { graceMs, scheduledTick } from "../cron/ticks.js";
+
+import { DAY_MS } from "../base/time.js";
+import { graceMs, scheduledTick } from "../cadence/ticks.js";
+import type { SkipReason } from "../model/ending.js";
 import { promptOf, splitMarker } from "../model/marker.js";
-import type { SkipReason } from "../model/run.js";
-import type { Scheduler } from "../scheduler.js";
-import type { Delivery } from "../tilde/webhook.js";
-import { DAY_MS } from "../time.js";
+import type { RestClient } from "../tilde/rest/records.js";
+import type { Delivery } from "../tilde/rest/webhook.js";
 import type { Claims } from "./claims.js";
 import { type Confirmed, confirm } from "./confirm.js";
 import { kindOf, type Observer } from "./observer.js";
@@ -21,7 +22,7 @@ export interface Admitted {
 
 export interface Services {
   agentId: string;
-  scheduler: Scheduler;
+  scheduler: RestClient;
   observer: Observer;
 }
 

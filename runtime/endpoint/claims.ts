@@ -1,11 +1,11 @@
 // Keys and values here are stored formats: a claim must still count after an upgrade. See docs/formats.md.
 import { hash, randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { within } from "../bounded.js";
-import { RoutineError } from "../errors.js";
-import { type SkipReason, UNAVAILABLE_CODE } from "../model/run.js";
-import type { RunStore } from "../stores/run-store.js";
-import { DAY_MS } from "../time.js";
+import { within } from "../base/bounded.js";
+import { RoutineError } from "../base/errors.js";
+import { DAY_MS } from "../base/time.js";
+import { type SkipReason, UNAVAILABLE_CODE } from "../model/ending.js";
+import type { RunStore } from "../run/stores/run-store.js";
 import type { RoutineTransport } from "./transport.js";
 
 const CLAIM_TTL_MS = 8 * DAY_MS;

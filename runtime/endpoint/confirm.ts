@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { RoutineError } from "../base/errors.js";
 import { genuineStamp } from "../deploy/compare.js";
-import { RoutineError } from "../errors.js";
-import type { Execution, RemoteRoutine, Scheduler } from "../scheduler.js";
+import type { Execution, RemoteRoutine, RestClient } from "../tilde/rest/records.js";
 
 const CONFIRM_MS = 3000;
 const FIRST_PAUSE_MS = 50;
@@ -24,7 +24,7 @@ interface Claimed {
 
 /** Asks Tilde whether the routine opened this session. Gives the cause, in words, if it does not say so in time. */
 export async function confirm(
-  scheduler: Scheduler,
+  scheduler: RestClient,
   { agentId, routineId, sessionId }: Claimed,
 ): Promise<Confirmed | { cause: string }> {
   const deadline = new AbortController();

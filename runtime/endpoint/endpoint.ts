@@ -1,10 +1,10 @@
-import { readBody } from "../bounded.js";
-import { RoutineError } from "../errors.js";
+import { readBody } from "../base/bounded.js";
+import { RoutineError } from "../base/errors.js";
+import { UNAVAILABLE_CODE } from "../model/ending.js";
 import { DEFAULT_AGENT_ID } from "../model/manifest.js";
-import { UNAVAILABLE_CODE } from "../model/run.js";
 import { agentVariable, checkCredential, resolveAccess } from "../tilde/access.js";
-import { tildeScheduler } from "../tilde/scheduler.js";
-import { parseDelivery, signatureCheck } from "../tilde/webhook.js";
+import { restClient } from "../tilde/rest/client.js";
+import { parseDelivery, signatureCheck } from "../tilde/rest/webhook.js";
 import { type Admitted, admit, CHAT, type Services } from "./admit.js";
 import { Claims } from "./claims.js";
 import { kindOf, Observer } from "./observer.js";
@@ -38,7 +38,7 @@ export function routineEndpoint(options: EndpointOptions): (request: Request) =>
   const services: Services = {
     agentId,
     observer,
-    scheduler: tildeScheduler(resolveAccess(options.tilde, agentId), { backoffMs: 100 }),
+    scheduler: restClient(resolveAccess(options.tilde, agentId), { backoffMs: 100 }),
   };
 
   return async (request) => {

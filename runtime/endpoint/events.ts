@@ -1,6 +1,6 @@
 // The AI SDK's UI message stream: server-sent events, each a JSON chunk, and then [DONE].
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import type { TerminalStatus } from "../model/run.js";
+import type { TerminalStatus } from "../model/ending.js";
 
 export const STREAM_HEADERS = {
   "content-type": "text/event-stream",

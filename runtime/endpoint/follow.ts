@@ -1,4 +1,4 @@
-import type { Ending, TerminalStatus } from "../model/run.js";
+import type { Ending, TerminalStatus } from "../model/ending.js";
 import { DONE, type EventRelay, errorEvent, isEventStream } from "./events.js";
 
 export interface End {

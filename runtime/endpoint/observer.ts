@@ -1,6 +1,6 @@
-import { within } from "../bounded.js";
-import { systemCode } from "../errors.js";
-import { printable } from "../text.js";
+import { within } from "../base/bounded.js";
+import { systemCode } from "../base/errors.js";
+import { printable } from "../base/text.js";
 import type { FinishEvent, Hooks, LogEntry, Logger, StartEvent } from "./options.js";
 
 const START_HOOK_MS = 2000;

@@ -1,5 +1,5 @@
-import type { TerminalStatus } from "../model/run.js";
-import type { RunStore } from "../stores/run-store.js";
+import type { TerminalStatus } from "../model/ending.js";
+import type { RunStore } from "../run/stores/run-store.js";
 import type { TildeOptions } from "../tilde/access.js";
 import type { Transport } from "./transport.js";
 

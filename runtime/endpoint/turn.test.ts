@@ -4,13 +4,13 @@ import { MockLanguageModelV3 } from "ai/test";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
+import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
 import { gate, NEVER, startAgent, streamOf } from "../../fixtures/testing/agent.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
-import { signedRequest } from "../../fixtures/tilde-simulator/delivery.js";
+import { currentTransport, InteractionRequiredError } from "../entries/endpoint.js";
 import { splitMarker, withMarker } from "../model/marker.js";
 import { EventRelay, STREAM_HEADERS } from "./events.js";
-import { currentTransport, InteractionRequiredError } from "./index.js";
 
 const [START, FINISH] = [{ type: "start" }, { type: "finish" }];
 const statuses = (agent) => agent.finishes.map(({ status }) => status);

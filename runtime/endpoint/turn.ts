@@ -1,4 +1,4 @@
-import { type Ending, endingText, type TerminalStatus } from "../model/run.js";
+import { type Ending, endingText, type TerminalStatus } from "../model/ending.js";
 import type { Admitted } from "./admit.js";
 import { DONE, EventRelay, errorEvent, STREAM_HEADERS } from "./events.js";
 import { type End, type Followed, follow } from "./follow.js";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { byCodeUnit } from "../text.js";
+import { LIMITS } from "../base/limits.js";
+import { byCodeUnit } from "../base/text.js";
 import { digestOfJson, digestOfManifest, type JsonMemo } from "./digest.js";
-import { LIMITS } from "./limits.js";
 
 export const MANIFEST_VERSION = 1;
 export const DEFAULT_AGENT_ID = "factory";

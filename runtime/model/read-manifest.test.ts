@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { tempFolder } from "../../fixtures/testing/project.js";
-import { RoutineError } from "../errors.js";
+import { RoutineError } from "../base/errors.js";
 import { createManifest, createRoutine } from "./manifest.js";
 import { readManifest } from "./read-manifest.js";
 

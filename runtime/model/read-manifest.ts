@@ -1,10 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import * as v from "valibot";
-import { parseCron } from "../cron/parse.js";
-import { RoutineError, systemCode } from "../errors.js";
-import { printable } from "../text.js";
+import { RoutineError, systemCode } from "../base/errors.js";
+import { formatBytes, LIMITS } from "../base/limits.js";
+import { printable } from "../base/text.js";
+import { parseCron } from "../cadence/parse.js";
 import { digestOfManifest } from "./digest.js";
-import { formatBytes, LIMITS } from "./limits.js";
 import { MANIFEST_VERSION, type Manifest, ManifestSchema, routineDigest } from "./manifest.js";
 
 const REBUILD = "A manifest is never edited by hand. Change the routine's source and build again.";

@@ -1,4 +1,4 @@
-import type { RemoteAgent } from "../scheduler.js";
+import type { RemoteAgent } from "../tilde/rest/records.js";
 
 /** Why Tilde cannot invoke the agent, if it cannot. */
 export function notReady(agent: RemoteAgent): string | undefined {

@@ -1,11 +1,11 @@
-import { type Connection, connect, type RemoteOptions } from "../connect.js";
+import { RoutineError } from "../base/errors.js";
+import { nearest, printable } from "../base/text.js";
 import { writeOf } from "../deploy/compare.js";
 import { decide, type Step } from "../deploy/decide.js";
-import { RoutineError } from "../errors.js";
-import { routineIdOf } from "../model/ids.js";
 import type { Manifest } from "../model/manifest.js";
-import type { RemoteRoutine } from "../scheduler.js";
-import { nearest, printable } from "../text.js";
+import { type Connection, connect, type RemoteOptions } from "../tilde/open.js";
+import { routineIdOf } from "../tilde/rest/ids.js";
+import type { RemoteRoutine } from "../tilde/rest/records.js";
 
 export interface Deployed extends Connection {
   remote: RemoteRoutine;

@@ -1,6 +1,6 @@
-import { lastTick } from "../cron/ticks.js";
-import type { Execution, RemoteRoutine } from "../scheduler.js";
-import { MINUTE_MS } from "../time.js";
+import { MINUTE_MS } from "../base/time.js";
+import { lastTick } from "../cadence/ticks.js";
+import type { Execution, RemoteRoutine } from "../tilde/rest/records.js";
 import { tickOf } from "./run.js";
 
 /** A tick younger than this may still fire. */

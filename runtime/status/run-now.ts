@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import type { RemoteOptions } from "../connect.js";
-import { RoutineError } from "../errors.js";
-import { runIdOf } from "../model/ids.js";
+import { RoutineError } from "../base/errors.js";
 import type { Manifest } from "../model/manifest.js";
 import { promptOf } from "../model/marker.js";
-import { type CallOptions, type Scheduler, SchedulerError } from "../scheduler.js";
+import type { RemoteOptions } from "../tilde/open.js";
+import { runIdOf } from "../tilde/rest/ids.js";
+import { type CallOptions, type RestClient, SchedulerError } from "../tilde/rest/records.js";
 import { notReady } from "./agent.js";
 import { type Deployed, findDeployed } from "./deployed.js";
 import { outcomeOf, outcomeOfTurns, type RunOutcome } from "./run.js";
@@ -68,7 +68,7 @@ function requireRunnable({ agent, step }: Deployed, slug: string, asDeployed: bo
 
 /** Where a run stands now. */
 export async function runProgress(
-  scheduler: Scheduler,
+  scheduler: RestClient,
   { routineId, sessionId }: Omit<StartedRun, "runId">,
   call: CallOptions,
 ): Promise<RunOutcome> {
@@ -82,7 +82,7 @@ export async function runProgress(
 }
 
 async function follow(
-  scheduler: Scheduler,
+  scheduler: RestClient,
   run: StartedRun,
   timeoutMs: number,
   outer: AbortSignal | undefined,

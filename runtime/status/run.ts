@@ -1,8 +1,9 @@
 // Turns Tilde's records of a run into ours. Their error text can hold tool output, so only a category leaves here.
-import { scheduledTick } from "../cron/ticks.js";
-import { adviceFor, parseEnding, type SkipReason, type TerminalStatus, UNAVAILABLE_CODE } from "../model/run.js";
-import type { CallOptions, Execution, RemoteRoutine, Scheduler, Turn } from "../scheduler.js";
-import { HOUR_MS, MINUTE_MS } from "../time.js";
+
+import { HOUR_MS, MINUTE_MS } from "../base/time.js";
+import { scheduledTick } from "../cadence/ticks.js";
+import { adviceFor, parseEnding, type SkipReason, type TerminalStatus, UNAVAILABLE_CODE } from "../model/ending.js";
+import type { CallOptions, Execution, RemoteRoutine, RestClient, Turn } from "../tilde/rest/records.js";
 
 /** `unknown`: Tilde handed the run off, and keeps no record of the agent's turn. */
 export type RunStatus = TerminalStatus | "running" | "missed" | "unknown";
@@ -99,7 +100,7 @@ export function outcomeOf(execution: Execution, turns: Turn[], now: Date): RunOu
 }
 
 export async function readRun(
-  scheduler: Scheduler,
+  scheduler: RestClient,
   remote: RemoteRoutine,
   execution: Execution,
   now: Date,

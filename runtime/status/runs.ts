@@ -1,6 +1,6 @@
 import pMap from "p-map";
+import { byCodeUnit } from "../base/text.js";
 import type { Manifest } from "../model/manifest.js";
-import { byCodeUnit } from "../text.js";
 import { findDeployed } from "./deployed.js";
 import { missedTicks } from "./missed.js";
 import { type Run, readRun } from "./run.js";

@@ -1,11 +1,11 @@
 import { describe, expect, test, vi } from "vitest";
+import { PROFILES } from "../../fixtures/rest-simulator/switches.js";
 import { NEVER, startAgent, streamOf } from "../../fixtures/testing/agent.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, reach, startTilde } from "../../fixtures/testing/tilde.js";
-import { PROFILES } from "../../fixtures/tilde-simulator/switches.js";
-import { routineRuns, routineStatus, runRoutine } from "../deploy.js";
-import { InteractionRequiredError } from "../endpoint/index.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../time.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../base/time.js";
+import { routineRuns, routineStatus, runRoutine } from "../entries/deploy.js";
+import { InteractionRequiredError } from "../entries/endpoint.js";
 
 const daily = { slug: "daily-digest", cron: "0 9 * * *" };
 

@@ -1,12 +1,12 @@
 import pMap from "p-map";
-import { type Connection, connect, type RemoteOptions, type Target } from "../connect.js";
-import { describeCron } from "../cron/describe.js";
+import { byCodeUnit, printable } from "../base/text.js";
+import { MINUTE_MS } from "../base/time.js";
+import { describeCron } from "../cadence/describe.js";
 import type { Step } from "../deploy/decide.js";
 import { planSteps } from "../deploy/plan-steps.js";
 import type { Manifest, Routine } from "../model/manifest.js";
-import type { RemoteRoutine } from "../scheduler.js";
-import { byCodeUnit, printable } from "../text.js";
-import { MINUTE_MS } from "../time.js";
+import { type Connection, connect, type RemoteOptions, type Target } from "../tilde/open.js";
+import type { RemoteRoutine } from "../tilde/rest/records.js";
 import { notReady, tunnelled } from "./agent.js";
 import { missedTicks } from "./missed.js";
 import { ABANDONED_MS, isFailure, type Run, readRun } from "./run.js";

@@ -1,4 +1,4 @@
-import { RoutineError } from "../errors.js";
+import { RoutineError } from "../base/errors.js";
 
 /** How to reach Tilde. What is left out comes from the environment. */
 export interface TildeOptions {

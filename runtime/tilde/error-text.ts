@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { printable } from "../text.js";
+import { printable } from "../base/text.js";
 
 const SHOWN_LENGTH = 200;
 const CHECKED_LENGTH = 1000;

@@ -4,8 +4,8 @@ import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { PROGRAMS } from "../../fixtures/testing/programs.js";
 import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
 import { launchChromium, openView, screenshot } from "../../fixtures/testing/view.js";
-import { InteractionRequiredError } from "../endpoint/index.js";
-import { DAY_MS } from "../time.js";
+import { DAY_MS } from "../base/time.js";
+import { InteractionRequiredError } from "../entries/endpoint.js";
 
 const browser = PROGRAMS.Chromium && (await launchChromium());
 afterAll(() => browser?.close());

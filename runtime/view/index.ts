@@ -1,12 +1,12 @@
 import * as v from "valibot";
-import type { RemoteOptions } from "../connect.js";
-import { RoutineError } from "../errors.js";
+import { RoutineError } from "../base/errors.js";
 import type { Manifest } from "../model/manifest.js";
 import { runProgress, runRoutine } from "../status/run-now.js";
 import { routineRuns } from "../status/runs.js";
 import { routineStatus } from "../status/status.js";
 import { resolveAccess } from "../tilde/access.js";
-import { tildeScheduler } from "../tilde/scheduler.js";
+import type { RemoteOptions } from "../tilde/open.js";
+import { restClient } from "../tilde/rest/client.js";
 import { overviewOf } from "./overview.js";
 import { CONTENT_POLICY, PAGE } from "./page.js";
 import { CALL, type Failure, VIEW_HEADER } from "./protocol.js";
@@ -47,7 +47,7 @@ export function routinesView(options: ViewOptions): (request: Request) => Promis
     throw new TypeError("routinesView needs authorize(request): the view can start runs.");
   const { authorize, manifest, tilde, timing, now = () => new Date() } = options;
   if (!manifest) throw new TypeError("routinesView needs a manifest, or a function that gives one.");
-  const scheduler = tildeScheduler(resolveAccess(tilde), timing);
+  const scheduler = restClient(resolveAccess(tilde), timing);
 
   async function answer(call: v.InferOutput<typeof Call>, signal: AbortSignal): Promise<object> {
     if (call[CALL] === "progress") return runProgress(scheduler, call, { signal });

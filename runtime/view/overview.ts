@@ -1,9 +1,10 @@
 // What the page is sent. It holds no prompt and no key.
-import { parseCron } from "../cron/parse.js";
-import { firesInHour } from "../cron/ticks.js";
+
+import { HOUR_MS } from "../base/time.js";
+import { parseCron } from "../cadence/parse.js";
+import { firesInHour } from "../cadence/ticks.js";
 import { type Health, healthOf, problemsFirst } from "../status/health.js";
 import type { RoutineStatus, Status } from "../status/status.js";
-import { HOUR_MS } from "../time.js";
 
 export interface Row extends RoutineStatus {
   health: Health;

@@ -1,5 +1,5 @@
-import { plural } from "../../text.js";
-import { formatTime } from "../../time.js";
+import { plural } from "../../base/text.js";
+import { formatTime } from "../../base/time.js";
 import type { Overview, Row } from "../overview.js";
 import type { Failure } from "../protocol.js";
 import { call } from "./api.js";

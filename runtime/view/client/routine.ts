@@ -1,5 +1,5 @@
+import { formatTime } from "../../base/time.js";
 import type { Run } from "../../status/run.js";
-import { formatTime } from "../../time.js";
 import type { Row } from "../overview.js";
 import type { Failure } from "../protocol.js";
 import { call } from "./api.js";

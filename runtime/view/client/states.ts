@@ -1,5 +1,5 @@
 // What the page says in place of, or above, the list.
-import { plural } from "../../text.js";
+import { plural } from "../../base/text.js";
 import type { Overview } from "../overview.js";
 import type { Failure } from "../protocol.js";
 import { button, html } from "./dom.js";

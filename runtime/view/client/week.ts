@@ -1,5 +1,5 @@
-import { plural } from "../../text.js";
-import { formatTime, HOUR_MS } from "../../time.js";
+import { plural } from "../../base/text.js";
+import { formatTime, HOUR_MS } from "../../base/time.js";
 import type { Overview, Row } from "../overview.js";
 import { html, svg } from "./dom.js";
 

@@ -2,13 +2,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { nodesOf, readPage } from "../fixtures/testing/manual.js";
-import { tempFolder } from "../fixtures/testing/project.js";
-import { deployTo, reach, startTilde } from "../fixtures/testing/tilde.js";
+import { nodesOf, readPage } from "../../fixtures/testing/manual.js";
+import { tempFolder } from "../../fixtures/testing/project.js";
+import { deployTo, reach, startTilde } from "../../fixtures/testing/tilde.js";
+import { Claims } from "../endpoint/claims.js";
+import { fileRunStore } from "../run/stores/file.js";
+import { runIdOf } from "../tilde/rest/ids.js";
 import { planRoutines, readManifest } from "./deploy.js";
-import { Claims } from "./endpoint/claims.js";
-import { runIdOf } from "./model/ids.js";
-import { fileRunStore } from "./stores/file.js";
 
 const PAGE = "docs/formats.md";
 const block = (mark) => nodesOf(PAGE).find(({ meta }) => meta?.startsWith(mark)).value;

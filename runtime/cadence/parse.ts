@@ -1,5 +1,5 @@
-import { RoutineError } from "../errors.js";
-import { LIMITS } from "../model/limits.js";
+import { RoutineError } from "../base/errors.js";
+import { LIMITS } from "../base/limits.js";
 import { DAY, HOUR, MINUTE, MONTH, WEEKDAY } from "./fields.js";
 import { OTHER_SUNDAY, parseField } from "./parse-field.js";
 

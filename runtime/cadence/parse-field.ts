@@ -1,5 +1,5 @@
-import { RoutineError } from "../errors.js";
-import { nearest } from "../text.js";
+import { RoutineError } from "../base/errors.js";
+import { nearest } from "../base/text.js";
 import { cronExpression } from "./expression.js";
 import { canonicalField, DAY, FIELDS, type FieldSpec, HOUR, MINUTE, WEEKDAY } from "./fields.js";
 

@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { systemCode } from "../errors.js";
-import { type CallOptions, SchedulerError } from "../scheduler.js";
-import { printable } from "../text.js";
-import type { Access } from "./access.js";
-import { mayQuote, safeErrorText } from "./error-text.js";
+import { systemCode } from "../../base/errors.js";
+import { printable } from "../../base/text.js";
+import type { Access } from "../access.js";
+import { mayQuote, safeErrorText } from "../error-text.js";
+import { type CallOptions, SchedulerError } from "./records.js";
 import { ErrorReply } from "./replies.js";
 
 /** One operation of the generated client. */

@@ -1,4 +1,4 @@
-import type { CheckedCron } from "./cron/literal.js";
+import type { CheckedCron } from "./literal.js";
 
 /** A kind of personal data that a routine may hold on purpose. */
 export type Allowed = "email" | "phone" | "number";

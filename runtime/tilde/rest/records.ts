@@ -1,7 +1,6 @@
-// What deploy, status and the endpoint need from the service that owns the clock, in our own terms.
-// runtime/tilde/ holds the one adapter. Its methods reject with a SchedulerError that holds no prompt and no key.
-
-import { RoutineError } from "./errors.js";
+// The REST API's records, in our spelling, and the calls that read and write them.
+import { RoutineError } from "../../base/errors.js";
+import type { Stamp } from "../../model/stamp.js";
 
 export interface CallOptions {
   signal?: AbortSignal | undefined;
@@ -25,15 +24,6 @@ export interface RemoteAgent {
   /** Whether `openbot dev` has pointed the agent at a development tunnel. */
   tunnelled: boolean;
   concurrencyPolicy: string | undefined;
-}
-
-/** What a deploy records on a remote routine: who owns it, and what was last applied. */
-export interface Stamp {
-  installation: string;
-  slug: string;
-  labels: Record<string, string>;
-  digest: string;
-  enabled: boolean;
 }
 
 export interface RemoteTrigger {
@@ -106,7 +96,7 @@ export interface ExecutionQuery extends CallOptions {
 }
 
 /** Reads and `startRun` retry by themselves. Other writes are tried once, since only a new read can tell what is safe. */
-export interface Scheduler {
+export interface RestClient {
   /** Undefined if there is no such agent. */
   getAgent(agentId: string, options?: CallOptions): Promise<RemoteAgent | undefined>;
   /** Every routine of the team, whatever its agent, since one of ours may have been pointed at another. */

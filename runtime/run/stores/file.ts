@@ -10,8 +10,8 @@ import {
 import { link, mkdir, opendir, rm, stat, unlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { RoutineError, systemCode } from "../errors.js";
-import { DAY_MS, HOUR_MS } from "../time.js";
+import { RoutineError, systemCode } from "../../base/errors.js";
+import { DAY_MS, HOUR_MS } from "../../base/time.js";
 import type { RunStore } from "./run-store.js";
 
 // A turn waits for several of these, and those of node:fs/promises take longer.

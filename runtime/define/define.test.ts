@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { authoredCrons } from "../fixtures/testing/crons.js";
-import { linkPackages } from "../fixtures/testing/example.js";
-import { IMPORT_LINE, tempFolder } from "../fixtures/testing/project.js";
-import { typeErrors } from "../fixtures/testing/typecheck.js";
-import { parseCron } from "./cron/parse.js";
+import { authoredCrons } from "../../fixtures/testing/crons.js";
+import { linkPackages } from "../../fixtures/testing/example.js";
+import { IMPORT_LINE, tempFolder } from "../../fixtures/testing/project.js";
+import { typeErrors } from "../../fixtures/testing/typecheck.js";
+import { parseCron } from "../cadence/parse.js";
 import { defineRoutine } from "./define.js";
 
 /** The editor's message for each set of fields, or "". */

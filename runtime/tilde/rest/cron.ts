@@ -1,4 +1,6 @@
 // Tilde counts weekdays from 1 = Sunday, so "1-5" sent as written would run Sunday to Thursday.
+
+import { LIMITS } from "../../base/limits.js";
 import {
   DAY,
   FIELDS,
@@ -9,10 +11,9 @@ import {
   MONTH,
   WEEKDAY,
   WEEKDAY_NAMES,
-} from "../cron/fields.js";
-import { parseCron } from "../cron/parse.js";
-import { parseField } from "../cron/parse-field.js";
-import { LIMITS } from "../model/limits.js";
+} from "../../cadence/fields.js";
+import { parseCron } from "../../cadence/parse.js";
+import { parseField } from "../../cadence/parse-field.js";
 
 /** Weekdays as names, and the other fields as plain numbers, ranges and lists, which every dialect reads alike. */
 export function toTildeCron(cron: string): string {

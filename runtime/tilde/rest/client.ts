@@ -1,18 +1,18 @@
 import createClient from "openapi-fetch";
-import { type Timing, withRetries } from "../retry.js";
-import {
-  type CallOptions,
-  type Execution,
-  type RemoteRoutine,
-  type Scheduler,
-  SchedulerError,
-  type Turn,
-} from "../scheduler.js";
-import type { Access } from "./access.js";
+import { type Timing, withRetries } from "../../scheduler/retry.js";
+import type { Access } from "../access.js";
 import type { paths } from "./api.generated.js";
 import { bodyOfSwitchOff, bodyOfWrite } from "./bodies.js";
 import { type Call, callOnce, transient } from "./call.js";
 import { readPages } from "./pages.js";
+import {
+  type CallOptions,
+  type Execution,
+  type RemoteRoutine,
+  type RestClient,
+  SchedulerError,
+  type Turn,
+} from "./records.js";
 import {
   AgentReply,
   DeleteReply,
@@ -33,7 +33,7 @@ const TURNS_ACTION = "list the agent's turns";
 const [RoutinePage, ExecutionPage, TurnPage] = [pageOf(RoutineReply), pageOf(ExecutionReply), pageOf(TurnReply)];
 
 /** The one adapter: Tilde's REST API, through the client generated from openapi.yaml. */
-export function tildeScheduler(access: Access, timing: Timing = {}): Scheduler {
+export function restClient(access: Access, timing: Timing = {}): RestClient {
   const client = createClient<paths>({
     baseUrl: access.baseUrl,
     headers: { "x-api-key": access.apiKey, "x-tilde-org-id": access.orgId },

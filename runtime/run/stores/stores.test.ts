@@ -4,9 +4,9 @@ import { setTimeout } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { createClient } from "redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { PROGRAMS } from "../../fixtures/testing/programs.js";
-import { tempFolder } from "../../fixtures/testing/project.js";
-import { startRedis } from "../../fixtures/testing/redis.js";
+import { PROGRAMS } from "../../../fixtures/testing/programs.js";
+import { tempFolder } from "../../../fixtures/testing/project.js";
+import { startRedis } from "../../../fixtures/testing/redis.js";
 import { fileRunStore } from "./file.js";
 import { redisRunStore } from "./redis.js";
 

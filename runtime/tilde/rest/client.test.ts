@@ -1,18 +1,18 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { GENERATED, generateClient } from "../../fixtures/generate-client.js";
-import { authoredCrons } from "../../fixtures/testing/crons.js";
-import { startTilde } from "../../fixtures/testing/tilde.js";
-import { nextAfter, normalise } from "../../fixtures/tilde-simulator/cron.js";
-import { parseCron } from "../cron/parse.js";
-import { nextTick } from "../cron/ticks.js";
-import { resolveAccess } from "./access.js";
+import { GENERATED, generateClient } from "../../../fixtures/generate-client.js";
+import { nextAfter, normalise } from "../../../fixtures/rest-simulator/cron.js";
+import { authoredCrons } from "../../../fixtures/testing/crons.js";
+import { startTilde } from "../../../fixtures/testing/tilde.js";
+import { parseCron } from "../../cadence/parse.js";
+import { nextTick } from "../../cadence/ticks.js";
+import { resolveAccess } from "../access.js";
+import { safeErrorText } from "../error-text.js";
+import { restClient } from "./client.js";
 import { fromTildeCron, toTildeCron } from "./cron.js";
-import { safeErrorText } from "./error-text.js";
-import { tildeScheduler } from "./scheduler.js";
 
-const schedulerOf = (tilde, access) => tildeScheduler(resolveAccess({ ...tilde.access, ...access }), { backoffMs: 0 });
+const schedulerOf = (tilde, access) => restClient(resolveAccess({ ...tilde.access, ...access }), { backoffMs: 0 });
 
 test("the generated client is current", async () => {
   expect(readFileSync(GENERATED, "utf8")).toBe(await generateClient());

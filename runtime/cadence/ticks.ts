@@ -1,5 +1,5 @@
 import type { CronExpression } from "cron-parser";
-import { MINUTE_MS } from "../time.js";
+import { MINUTE_MS } from "../base/time.js";
 import { cronExpression } from "./expression.js";
 import { type Cron, parseCron } from "./parse.js";
 

@@ -1,9 +1,9 @@
 // Tilde's replies, checked and put in our terms. Replies may hold more than is named here.
 import * as v from "valibot";
-import { splitMarker } from "../model/marker.js";
-import type { Execution, RemoteAgent, RemoteRoutine, RemoteTrigger, Turn } from "../scheduler.js";
+import { splitMarker } from "../../model/marker.js";
 import type { components } from "./api.generated.js";
 import { fromTildeCron } from "./cron.js";
+import type { Execution, RemoteAgent, RemoteRoutine, RemoteTrigger, Turn } from "./records.js";
 import { ChatRequest, inputOf } from "./webhook.js";
 
 export type Wire = components["schemas"];

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { authoredCrons } from "../../fixtures/testing/crons.js";
-import { RoutineError } from "../errors.js";
+import { RoutineError } from "../base/errors.js";
 import { describeCron } from "./describe.js";
 import { parseCron } from "./parse.js";
 import { graceMs, isTick, lastTick, scheduledTick, ticksAfter } from "./ticks.js";

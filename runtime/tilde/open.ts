@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
-import { RoutineError } from "./errors.js";
-import type { Owner } from "./model/ids.js";
-import type { Manifest } from "./model/manifest.js";
-import type { Timing } from "./retry.js";
-import type { CallOptions, RemoteAgent, Scheduler } from "./scheduler.js";
-import { printable } from "./text.js";
-import { resolveAccess, type TildeOptions } from "./tilde/access.js";
-import { tildeScheduler } from "./tilde/scheduler.js";
+import { RoutineError } from "../base/errors.js";
+import { printable } from "../base/text.js";
+import type { Manifest } from "../model/manifest.js";
+import type { Timing } from "../scheduler/retry.js";
+import { resolveAccess, type TildeOptions } from "./access.js";
+import { restClient } from "./rest/client.js";
+import type { Owner } from "./rest/ids.js";
+import type { CallOptions, RemoteAgent, RestClient } from "./rest/records.js";
 
 export interface RemoteOptions {
   tilde?: TildeOptions | undefined;
@@ -20,7 +20,7 @@ export interface Target extends Owner {
 }
 
 export interface Connection {
-  scheduler: Scheduler;
+  scheduler: RestClient;
   agent: RemoteAgent;
   target: Target;
   /** For a read that any of the manifest's prompts could be echoed by. */
@@ -33,7 +33,7 @@ export async function connect(
   options: RemoteOptions,
 ): Promise<Connection> {
   const access = resolveAccess(options.tilde);
-  const scheduler = tildeScheduler(access, options.timing);
+  const scheduler = restClient(access, options.timing);
   const call = { signal: shared(options.signal), prompts: routines.map(({ prompt }) => prompt) };
   const agent = await scheduler.getAgent(agentId, call);
   if (!agent) {

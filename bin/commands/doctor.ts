@@ -90,7 +90,7 @@ export async function doctor(flags: CommonFlags): Promise<Outcome> {
 }
 
 function fail(detail: string): never {
-  throw new RoutineError("check-failed", detail);
+  throw new RoutineError("unexpected", detail);
 }
 
 function needs<T>(value: T | undefined, check: string): T {

@@ -1,7 +1,9 @@
+import type { Code } from "../../runtime/base/codes.js";
+
 export interface Diagnostic {
   severity: "error" | "warning";
   /** Stable, and listed in docs/diagnostics.md. */
-  code: string;
+  code: Code;
   message: string;
   hint?: string;
   /** From the project root, with `/`. */

@@ -1,3 +1,4 @@
+import type { Code } from "../../runtime/base/codes.js";
 import type { Source } from "../files/source.js";
 
 /** A stretch of a source's text, in UTF-16 units. */
@@ -13,7 +14,7 @@ export interface Place extends Span {
 /** A fault as a stage finds it. It may quote a secret, so it leaves the compiler only through `toReports`. */
 export interface Problem {
   severity?: "warning";
-  code: string;
+  code: Code;
   message: string;
   hint?: string | undefined;
   /** A place in a source, or a file's path from the project root. */
@@ -32,7 +33,7 @@ export class Refusal extends Error {
   }
 }
 
-export function refuse(at: Problem["at"], code: string, message: string, hint?: string): never {
+export function refuse(at: Problem["at"], code: Code, message: string, hint?: string): never {
   throw new Refusal({ code, message, hint, at });
 }
 

@@ -1,12 +1,14 @@
+import type { Code } from "./codes.js";
+
 /** A failure that the user can act on. Its text is safe to show: it never holds a prompt or a key. */
 export class RoutineError extends Error {
   override name = "RoutineError";
   /** Stable, kebab-case and documented. */
-  readonly code: string;
+  readonly code: Code;
   /** What to do about it. */
   readonly hint: string | undefined;
 
-  constructor(code: string, message: string, hint?: string) {
+  constructor(code: Code, message: string, hint?: string) {
     super(message);
     this.code = code;
     this.hint = hint;

@@ -7,6 +7,12 @@ export interface CadenceSpec {
   timezone: string;
 }
 
+export interface Firing {
+  time: Date;
+  /** The cover fired, but the routine was not due. */
+  isSpare: boolean;
+}
+
 /** The one place that knows when a routine is due. A tick is an instant at which it is. */
 export class Cadence implements CadenceSpec {
   readonly cron: string;
@@ -20,6 +26,11 @@ export class Cadence implements CadenceSpec {
   /** The plain UTC cron that Tilde is given. It fires at every tick. */
   get cover(): string {
     return this.cron;
+  }
+
+  /** Whether the cover also fires at times that are not ticks. */
+  get hasSpares(): boolean {
+    return this.cover !== this.cron;
   }
 
   /** The first tick strictly after `time`. */
@@ -37,9 +48,13 @@ export class Cadence implements CadenceSpec {
     return isTick(this.cron, time);
   }
 
-  /** The tick that a firing at this time stands for. */
-  tickOf(firedAt: Date): Date {
-    return scheduledTick(this.cron, firedAt);
+  /**
+   * Which firing of the cover a scheduled start stands for. One from before `since`, when this cadence took effect,
+   * was made by another cron, and is for the minute in which it fired.
+   */
+  firingOf(firedAt: Date, since?: Date): Firing {
+    const isEarlier = since !== undefined && firedAt < since;
+    return { time: scheduledTick(isEarlier ? "* * * * *" : this.cron, firedAt), isSpare: false };
   }
 
   /** How long after its tick a run is still worth starting. */

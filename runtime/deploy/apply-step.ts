@@ -1,8 +1,9 @@
 import { RoutineError } from "../base/errors.js";
 import { promptOf } from "../model/marker.js";
+import { SchedulerError } from "../scheduler/error.js";
 import { type Timing, withRetries } from "../scheduler/retry.js";
 import type { Target } from "../tilde/open.js";
-import { type CallOptions, type RemoteRoutine, type RestClient, SchedulerError } from "../tilde/rest/records.js";
+import type { CallOptions, RemoteRoutine, RestClient } from "../tilde/rest/records.js";
 import { changesOf, isPaused } from "./compare.js";
 import { decide, type Policy, type Step, stopForWrongSchedule } from "./decide.js";
 
@@ -60,8 +61,12 @@ export async function applyStep(step: Step, job: Job, appeared?: RemoteRoutine):
         // The reply may be all that was lost, or someone else wrote first. Only a new read can tell.
         await readAgain(error);
         if (!current?.operation) return;
-        error.transient ||= current.remote?.version !== before.remote?.version || before.operation?.kind === "delete";
-        throw error;
+        throw Object.assign(error, {
+          transient:
+            error.transient ||
+            current.remote?.version !== before.remote?.version ||
+            before.operation?.kind === "delete",
+        });
       }
       follow(reply && afterWrite(before, reply));
     }

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import pRetry from "p-retry";
-import { SchedulerError } from "../tilde/rest/records.js";
+import { SchedulerError } from "./error.js";
 
 export interface Timing {
   /** For one request. Default: 15 seconds. */

@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { systemCode } from "../../base/errors.js";
 import { printable } from "../../base/text.js";
+import { SchedulerError } from "../../scheduler/error.js";
 import type { Access } from "../access.js";
 import { mayQuote, safeErrorText } from "../error-text.js";
-import { type CallOptions, SchedulerError } from "./records.js";
+import type { CallOptions } from "./records.js";
 import { ErrorReply } from "./replies.js";
 
 /** One operation of the generated client. */
@@ -38,13 +39,9 @@ export async function callOnce<Reply>(access: Access, timeoutMs: number, call: C
       ? `no answer in ${timeoutMs / 1000} s`
       : (systemCode((error as Error).cause) ?? "connection failed");
     const message = `Cannot reach Tilde at ${new URL(access.baseUrl).origin} to ${action} (${cause}).`;
-    throw transient(
-      new SchedulerError(
-        "tilde-unreachable",
-        message,
-        `Check the network and ${access.names.baseUrl}, then try again.`,
-      ),
-    );
+    throw new SchedulerError("unreachable", message, {
+      hint: `Check the network and ${access.names.baseUrl}, then try again.`,
+    });
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener("abort", abort);
@@ -65,14 +62,8 @@ export async function callOnce<Reply>(access: Access, timeoutMs: number, call: C
 
 export function badReply(action: string, fault: string): SchedulerError {
   const hint = "Check that TILDE_BASE_URL is Tilde's REST API, and that no proxy answers in its place.";
-  return transient(
-    new SchedulerError("tilde-reply", `Asked to ${action}, Tilde gave a reply outside its contract: ${fault}.`, hint),
-  );
-}
-
-export function transient(error: SchedulerError): SchedulerError {
-  error.transient = true;
-  return error;
+  const message = `Asked to ${action}, Tilde gave a reply outside its contract: ${fault}.`;
+  return new SchedulerError("reply", message, { hint, transient: true });
 }
 
 function refusal(
@@ -92,32 +83,26 @@ function refusal(
   const message = `Asked to ${action}, Tilde answered HTTP ${status}${text ? `: ${text}` : `.${withheld}`}`;
   if (status < 400) {
     return new SchedulerError(
-      "tilde-redirect",
+      "redirect",
       `Asked to ${action}, Tilde redirected (HTTP ${status}). The key never follows a redirect.`,
-      `Set ${names.baseUrl} to the final address.`,
+      { hint: `Set ${names.baseUrl} to the final address.` },
     );
   }
   if (status === 401 || status === 403) {
     const denied = `Tilde refused ${names.apiKey} (HTTP ${status}) when asked to ${action}.`;
-    return new SchedulerError(
-      "tilde-denied",
-      denied,
-      `Check ${names.apiKey}, and that it belongs to ${names.orgId} and ${names.teamId}.`,
-    );
+    return new SchedulerError("denied", denied, {
+      hint: `Check ${names.apiKey}, and that it belongs to ${names.orgId} and ${names.teamId}.`,
+    });
   }
   // A proxy's own 404 page says nothing about whether a routine exists.
   if (status === 404)
-    return new SchedulerError(
-      isTildes ? "tilde-not-found" : "tilde-reply",
-      message,
-      `Check ${names.baseUrl} and ${names.teamId}.`,
-    );
-  if (status !== 408 && status !== 429 && status < 500) return new SchedulerError("tilde-refused", message);
+    return new SchedulerError(isTildes ? "not-found" : "reply", message, {
+      hint: `Check ${names.baseUrl} and ${names.teamId}.`,
+    });
+  if (status !== 408 && status !== 429 && status < 500) return new SchedulerError("refused", message);
   const retryAfter = headers.get("retry-after") ?? "";
   const retryAfterMs =
     (/^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now()) || 0;
   const wait = retryAfterMs >= 1000 ? ` (It asked for a wait of ${Math.round(retryAfterMs / 1000)} s.)` : "";
-  const error = transient(new SchedulerError("tilde-unavailable", message + wait, "Try again later."));
-  error.retryAfterMs = retryAfterMs;
-  return error;
+  return new SchedulerError("unavailable", message + wait, { hint: "Try again later.", retryAfterMs });
 }

@@ -1,18 +1,12 @@
 import createClient from "openapi-fetch";
+import { SchedulerError } from "../../scheduler/error.js";
 import { type Timing, withRetries } from "../../scheduler/retry.js";
 import type { Access } from "../access.js";
 import type { paths } from "./api.generated.js";
 import { bodyOfSwitchOff, bodyOfWrite } from "./bodies.js";
-import { type Call, callOnce, transient } from "./call.js";
+import { type Call, callOnce } from "./call.js";
 import { readPages } from "./pages.js";
-import {
-  type CallOptions,
-  type Execution,
-  type RemoteRoutine,
-  type RestClient,
-  SchedulerError,
-  type Turn,
-} from "./records.js";
+import type { CallOptions, Execution, RemoteRoutine, RestClient, Turn } from "./records.js";
 import {
   AgentReply,
   DeleteReply,
@@ -108,9 +102,9 @@ export function restClient(access: Access, timing: Timing = {}): RestClient {
     async deleteRoutine(id, options) {
       const send: Call<unknown>["send"] = (init) => client.DELETE(ROUTINE, { ...init, params: byId(id) });
       if ((await once({ ...options, action: "delete the routine", schema: DeleteReply, send })).deleted) return;
-      throw transient(
-        new SchedulerError("tilde-refused", "Tilde did not delete the routine, which it refuses while a run holds it."),
-      );
+      throw new SchedulerError("refused", "Tilde did not delete the routine, which it refuses while a run holds it.", {
+        transient: true,
+      });
     },
 
     async startRun(routineId, runId, options) {
@@ -174,6 +168,6 @@ function isNewestFirst(rows: Execution[]): boolean {
 }
 
 function absent(error: unknown): undefined {
-  if (error instanceof SchedulerError && error.code === "tilde-not-found") return undefined;
+  if (error instanceof SchedulerError && error.kind === "not-found") return undefined;
   throw error;
 }

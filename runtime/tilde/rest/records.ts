@@ -1,18 +1,10 @@
 // The REST API's records, in our spelling, and the calls that read and write them.
-import { RoutineError } from "../../base/errors.js";
 import type { Stamp } from "../../model/stamp.js";
 
 export interface CallOptions {
   signal?: AbortSignal | undefined;
   /** The prompts that an error could echo. Without them, the scheduler's own error text is never shown. */
   prompts?: readonly string[];
-}
-
-/** A failed call. */
-export class SchedulerError extends RoutineError {
-  /** Whether the same call could succeed later. If it was a write, it may even have been applied. */
-  transient = false;
-  retryAfterMs = 0;
 }
 
 export interface RemoteAgent {

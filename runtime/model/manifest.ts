@@ -18,10 +18,12 @@ export const LabelsSchema = v.pipe(
 const RoutineSchema = v.strictObject({
   slug: v.pipe(v.string(), v.maxLength(LIMITS.slugLength), v.regex(SLUG)),
   cron: v.pipe(Name, v.description("Five fields in canonical form, with Unix weekdays.")),
-  timezone: v.literal("UTC"),
+  timezone: v.pipe(Name, v.description("UTC, or an IANA name.")),
   prompt: v.pipe(Name, v.maxLength(LIMITS.promptBytes)),
   enabled: v.boolean(),
   labels: LabelsSchema,
+  overlap: v.optional(v.literal("allow")),
+  description: v.optional(v.pipe(Name, v.description("For people. It is not deployed."))),
   source: v.pipe(Name, v.description("The routine's file, under agentDir.")),
   digest: Digest,
 });
@@ -31,6 +33,7 @@ export const ManifestSchema = v.strictObject({
   agentId: Name,
   agentDir: v.pipe(Name, v.description("Relative to the project root.")),
   installation: v.pipe(Name, v.description("Who owns the remote routines.")),
+  environment: v.optional(v.pipe(Name, v.description("The one that it was built for."))),
   routines: v.pipe(v.array(RoutineSchema), v.maxLength(LIMITS.routines)),
   sources: v.pipe(v.record(v.string(), Digest), v.description("Every file read, by path under agentDir.")),
   digest: Digest,
@@ -38,21 +41,38 @@ export const ManifestSchema = v.strictObject({
 
 export type Routine = v.InferOutput<typeof RoutineSchema>;
 export type Manifest = v.InferOutput<typeof ManifestSchema>;
-export type ManifestSettings = Pick<Manifest, "agentId" | "agentDir" | "installation">;
-type RoutineContent = Pick<Routine, "slug" | "cron" | "prompt" | "enabled" | "labels">;
+export type ManifestSettings = Pick<Manifest, "agentId" | "agentDir" | "installation" | "environment">;
+type RoutineContent = Pick<Routine, "slug" | "cron" | "prompt" | "enabled" | "labels" | "overlap"> & {
+  timezone?: string | undefined;
+};
 
-export function routineDigest(agentId: string, { slug, cron, prompt, enabled, labels }: RoutineContent): string {
-  return digestOfJson({ agentId, slug, cron, timezone: "UTC", prompt, enabled, labels });
+/** Of all that is deployed. A field at its default adds nothing, so a routine that does not use it keeps its digest. */
+export function routineDigest(agentId: string, content: RoutineContent): string {
+  const { slug, cron, timezone = "UTC", prompt, enabled, labels, overlap } = content;
+  return digestOfJson({ agentId, slug, cron, timezone, prompt, enabled, labels, ...(overlap && { overlap }) });
 }
 
-export function createRoutine(agentId: string, content: RoutineContent & Pick<Routine, "source">): Routine {
-  const { slug, cron, prompt, enabled, source } = content;
-  const labels = sortedRecord(Object.entries(content.labels));
-  return { slug, cron, timezone: "UTC", prompt, enabled, labels, source, digest: routineDigest(agentId, content) };
+export function createRoutine(
+  agentId: string,
+  content: RoutineContent & Pick<Routine, "source" | "description">,
+): Routine {
+  const { slug, cron, timezone = "UTC", prompt, enabled, overlap, description, source } = content;
+  return {
+    slug,
+    cron,
+    timezone,
+    prompt,
+    enabled,
+    labels: sortedRecord(Object.entries(content.labels)),
+    ...(overlap && { overlap }),
+    ...(description && { description }),
+    source,
+    digest: routineDigest(agentId, content),
+  };
 }
 
 export function createManifest(
-  { agentId, agentDir, installation }: ManifestSettings,
+  { agentId, agentDir, installation, environment }: ManifestSettings,
   routines: Routine[],
   sources: Iterable<[path: string, digest: string]>,
   memo?: JsonMemo,
@@ -62,6 +82,7 @@ export function createManifest(
     agentId,
     agentDir,
     installation,
+    ...(environment && { environment }),
     routines: routines.toSorted((a, b) => byCodeUnit(a.slug, b.slug)),
     sources: sortedRecord([...sources]),
   };

@@ -23,7 +23,7 @@ const COMPILER = {
   vite: "compiler/plugins/vite.ts",
 };
 const PROGRAMS = {
-  "parse-child": "compiler/typescript/parse-child.ts",
+  "parse-child": "compiler/read/typescript/parse-child.ts",
   cli: "bin/openbot.ts",
   "cli-routine": "bin/openbot-routine.ts",
 };
@@ -57,8 +57,11 @@ const bundles = await Promise.all([
             test: /\0builtin:\w+:(?:fs|path|util)$|runtime[\\/]base[\\/](?:errors|text)\.ts|[\\/](?:output[\\/]report|diagnostics[\\/]diagnostic)\.ts/,
           },
           { name: "model", test: /runtime[\\/](?:model[\\/]manifest|cadence[\\/]parse)\.ts|bin[\\/]project\.ts/ },
-          { name: "parse", test: /compiler[\\/]typescript[\\/]parse\.ts/ },
-          { name: "compile", test: /compiler[\\/](?:compiler|watch|write)\.ts|bin[\\/]commands[\\/]build\.ts/ },
+          { name: "parse", test: /compiler[\\/]read[\\/]typescript[\\/]parse\.ts/ },
+          {
+            name: "compile",
+            test: /compiler[\\/](?:compiler|watch|emit[\\/]write)\.ts|bin[\\/]commands[\\/]build\.ts/,
+          },
         ],
       },
     },

@@ -3,13 +3,13 @@ import { createRoutine, type Routine } from "../runtime/model/manifest.js";
 import type { Report } from "./diagnostics/diagnostic.js";
 import { type Problem, problemsOf } from "./diagnostics/problem.js";
 import { toReports } from "./diagnostics/reports.js";
-import type { Draft } from "./draft.js";
-import type { AgentFolder } from "./files/agent-folder.js";
-import type { RoutineFile } from "./files/discover.js";
-import type { Source } from "./files/source.js";
-import { readDrafts } from "./read.js";
-import { type ImportedFile, isImportCurrent } from "./typescript/imports.js";
-import type { Scopes } from "./typescript/scope.js";
+import type { AgentFolder } from "./discover/agent-folder.js";
+import type { RoutineFile } from "./discover/discover.js";
+import type { Source } from "./discover/source.js";
+import type { Draft } from "./read/draft.js";
+import { readDrafts } from "./read/read.js";
+import { type ImportedFile, isImportCurrent } from "./read/typescript/imports.js";
+import type { Scopes } from "./read/typescript/scope.js";
 import { checkDraft, validateDrafts } from "./validate/validate.js";
 
 /** A valid routine, with what it was made from. */

@@ -9,7 +9,7 @@ import { compileFiles, placesOf } from "../fixtures/testing/compile.js";
 import { authoredCrons } from "../fixtures/testing/crons.js";
 import { AGENT_DIR, markdownRoutine, tempProject, typescriptRoutine, writeFiles } from "../fixtures/testing/project.js";
 import { Compiler } from "./compiler.js";
-import { AgentFolder } from "./files/agent-folder.js";
+import { AgentFolder } from "./discover/agent-folder.js";
 import { compileRoutines } from "./index.js";
 
 const { cases } = JSON.parse(readFileSync("fixtures/cases/authoring.json", "utf8"));

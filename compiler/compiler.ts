@@ -6,12 +6,12 @@ import { type Compiled, compileFiles } from "./compile-files.js";
 import { isError, type Report } from "./diagnostics/diagnostic.js";
 import { problemsOf, Refusal } from "./diagnostics/problem.js";
 import { sortReports, toReports } from "./diagnostics/reports.js";
-import { AgentFolder, type Watched } from "./files/agent-folder.js";
-import { discover } from "./files/discover.js";
-import { checkLayout, requireAgentFolder } from "./files/layout.js";
-import { withScopes } from "./read.js";
+import { AgentFolder, type Watched } from "./discover/agent-folder.js";
+import { discover } from "./discover/discover.js";
+import { checkLayout, requireAgentFolder } from "./discover/layout.js";
+import { withScopes } from "./read/read.js";
+import type { ParsedFile } from "./read/typescript/scope.js";
 import { type RoutinesOptions, resolveSettings, type Settings } from "./settings.js";
-import type { ParsedFile } from "./typescript/scope.js";
 
 export interface Compilation {
   settings: Settings;

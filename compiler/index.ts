@@ -4,7 +4,7 @@ import type { Diagnostic } from "./diagnostics/diagnostic.js";
 import type { RoutinesOptions } from "./settings.js";
 
 export type { Routine } from "../runtime/model/manifest.js";
-export { writeManifest } from "./write.js";
+export { writeManifest } from "./emit/write.js";
 export type { Diagnostic, Manifest, RoutinesOptions };
 
 export interface CompileResult {

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import { type Compilation, Compiler } from "../../compiler/compiler.js";
+import { removeManifest, writeManifest } from "../../compiler/emit/write.js";
 import { manifestPath } from "../../compiler/settings.js";
 import { watchRoutines } from "../../compiler/watch.js";
-import { removeManifest, writeManifest } from "../../compiler/write.js";
 import { plural, printable } from "../../runtime/base/text.js";
 import { errorSummary, showReports } from "../output/diagnostics.js";
 import { report } from "../output/report.js";

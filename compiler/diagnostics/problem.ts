@@ -1,5 +1,5 @@
 import type { Code } from "../../runtime/base/codes.js";
-import type { Source } from "../files/source.js";
+import type { Source } from "../discover/source.js";
 
 /** A stretch of a source's text, in UTF-16 units. */
 export interface Span {

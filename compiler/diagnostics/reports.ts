@@ -1,5 +1,5 @@
 import { byCodeUnit, printable, UNPRINTABLE } from "../../runtime/base/text.js";
-import type { Source } from "../files/source.js";
+import type { Source } from "../discover/source.js";
 import { looksGenerated, looksLikePassword } from "../scan/generated.js";
 import { type Finding, scanTexts } from "../scan/scan.js";
 import type { Diagnostic, Report } from "./diagnostic.js";

@@ -1,9 +1,9 @@
 import MagicString from "magic-string";
 import { placeIn, refuse, type Span } from "../diagnostics/problem.js";
-import { EVE_FORM, findDefinition, isDefine, ROUTINE_FORM } from "../typescript/definition.js";
-import { Folder } from "../typescript/fold.js";
-import type { Property } from "../typescript/module.js";
-import type { Scope, Scopes } from "../typescript/scope.js";
+import { EVE_FORM, findDefinition, isDefine, ROUTINE_FORM } from "../read/typescript/definition.js";
+import { Folder } from "../read/typescript/fold.js";
+import type { Property } from "../read/typescript/module.js";
+import type { Scope, Scopes } from "../read/typescript/scope.js";
 
 export interface Rewritten {
   text: string;

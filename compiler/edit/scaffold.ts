@@ -5,12 +5,12 @@ import { LIMITS } from "../../runtime/base/limits.js";
 import { printable } from "../../runtime/base/text.js";
 import { parseCron } from "../../runtime/cadence/parse.js";
 import { type Problem, problemsOf } from "../diagnostics/problem.js";
-import { AgentFolder } from "../files/agent-folder.js";
-import { discover } from "../files/discover.js";
-import { hasEveLayout, requireAgentFolder } from "../files/layout.js";
-import { isIgnored, ROUTINE_EXTENSION, slugProblem } from "../files/slug.js";
+import { AgentFolder } from "../discover/agent-folder.js";
+import { discover } from "../discover/discover.js";
+import { hasEveLayout, requireAgentFolder } from "../discover/layout.js";
+import { isIgnored, ROUTINE_EXTENSION, slugProblem } from "../discover/slug.js";
+import { ROUTINE_FORM } from "../read/typescript/definition.js";
 import type { Settings } from "../settings.js";
-import { ROUTINE_FORM } from "../typescript/definition.js";
 
 const PROMPT = "Replace this line with what the agent should do, then set enabled to true.";
 

@@ -3,8 +3,8 @@ import type { BuildOptions, BuildResult, PartialMessage, Plugin } from "esbuild"
 import { RoutineError } from "../../runtime/base/errors.js";
 import { type Compilation, Compiler } from "../compiler.js";
 import { isError, type Report } from "../diagnostics/diagnostic.js";
+import { manifestBytes, removeManifest, writeManifestBytes } from "../emit/write.js";
 import type { RoutinesOptions } from "../settings.js";
-import { manifestBytes, removeManifest, writeManifestBytes } from "../write.js";
 import { type Bundle, destinationOf, PLUGIN_NAME, whyNotWritten } from "./output.js";
 
 export type { RoutinesOptions };

@@ -3,8 +3,8 @@ import type { OutputOptions, Plugin } from "rollup";
 import { type Compilation, Compiler } from "../compiler.js";
 import { isError, type Report } from "../diagnostics/diagnostic.js";
 import { formatReport } from "../diagnostics/format.js";
+import { manifestBytes, removeManifest, writeManifestBytes } from "../emit/write.js";
 import { MANIFEST_NAME, type RoutinesOptions } from "../settings.js";
-import { manifestBytes, removeManifest, writeManifestBytes } from "../write.js";
 import { type Bundle, destinationOf, PLUGIN_NAME, whyNotWritten } from "./output.js";
 import { RebuildTrigger } from "./rebuild-trigger.js";
 

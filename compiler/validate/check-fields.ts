@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { LIMITS } from "../../runtime/base/limits.js";
 import { nearest, UNPRINTABLE } from "../../runtime/base/text.js";
 import type { Problem } from "../diagnostics/problem.js";
-import { type Draft, UNREAD } from "../draft.js";
+import { type Draft, UNREAD } from "../read/draft.js";
 import { FIELD_SCHEMAS, type FieldName, type Fields, isField } from "./fields.js";
 import { timezoneHint } from "./timezone.js";
 

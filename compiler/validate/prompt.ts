@@ -2,8 +2,8 @@ import { formatBytes, LIMITS } from "../../runtime/base/limits.js";
 import { codePointName, UNPRINTABLE } from "../../runtime/base/text.js";
 import { MARKER_START } from "../../runtime/model/marker.js";
 import { refuse } from "../diagnostics/problem.js";
-import type { Draft } from "../draft.js";
-import { withUnixLineEnds } from "../files/source.js";
+import { withUnixLineEnds } from "../discover/source.js";
+import type { Draft } from "../read/draft.js";
 
 // Latin letters, dashes and quotes are all visible, and already in NFC.
 const BEYOND_PLAIN = /[^\t\n -~\u00a0-\u02ff\u2010-\u2027]/;

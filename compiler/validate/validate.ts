@@ -2,7 +2,7 @@ import { RoutineError } from "../../runtime/base/errors.js";
 import { parseCron } from "../../runtime/cadence/parse.js";
 import type { Routine } from "../../runtime/model/manifest.js";
 import { type Place, type Problem, problemsOf } from "../diagnostics/problem.js";
-import type { Draft } from "../draft.js";
+import type { Draft } from "../read/draft.js";
 import { type Finding, scanTexts } from "../scan/scan.js";
 import { checkFields } from "./check-fields.js";
 import { normalisePrompt } from "./prompt.js";

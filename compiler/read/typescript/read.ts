@@ -1,6 +1,6 @@
-import { type Problem, placeIn, problemsOf, Refusal, type Span } from "../diagnostics/problem.js";
+import { type Problem, placeIn, problemsOf, Refusal, type Span } from "../../diagnostics/problem.js";
+import { isField } from "../../validate/fields.js";
 import { type Draft, UNREAD } from "../draft.js";
-import { isField } from "../validate/fields.js";
 import { findDefinition, ROUTINE_FORM } from "./definition.js";
 import { Folder } from "./fold.js";
 import type { Expression } from "./module.js";

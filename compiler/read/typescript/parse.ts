@@ -1,8 +1,8 @@
 import type { Node } from "oxc-parser";
 import { parse } from "oxc-parser/src-js/bindings";
 import { jsonParseAst } from "oxc-parser/src-js/wrap";
-import { LIMITS } from "../../runtime/base/limits.js";
-import type { Span } from "../diagnostics/problem.js";
+import { LIMITS } from "../../../runtime/base/limits.js";
+import type { Span } from "../../diagnostics/problem.js";
 import { lowerModule } from "./lower-module.js";
 import type { Parsed } from "./module.js";
 

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { manifestOf } from "../fixtures/testing/manifest.js";
-import { tempFolder } from "../fixtures/testing/project.js";
-import { readManifest } from "../runtime/model/read-manifest.js";
+import { manifestOf } from "../../fixtures/testing/manifest.js";
+import { tempFolder } from "../../fixtures/testing/project.js";
+import { readManifest } from "../../runtime/model/read-manifest.js";
 import { removeManifest, writeManifest } from "./write.js";
 
 test.each([0, 1, 1001])("a manifest of %i routines is indented JSON, and reads back", async (count) => {

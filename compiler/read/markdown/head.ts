@@ -1,8 +1,8 @@
 import { remark } from "remark";
 import remarkFrontmatter from "remark-frontmatter";
-import { formatBytes, LIMITS } from "../../runtime/base/limits.js";
-import { type Place, placeIn, refuse } from "../diagnostics/problem.js";
-import type { Source } from "../files/source.js";
+import { formatBytes, LIMITS } from "../../../runtime/base/limits.js";
+import { type Place, placeIn, refuse } from "../../diagnostics/problem.js";
+import type { Source } from "../../discover/source.js";
 
 /** The top of a Markdown file, up to its closing fence. */
 export interface Head {

@@ -1,5 +1,5 @@
 // What folding needs to know of a source file. It is plain data, so that it can come from another process.
-import type { Span } from "../diagnostics/problem.js";
+import type { Span } from "../../diagnostics/problem.js";
 
 export type Primitive = string | number | boolean;
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { RoutineError, systemCode } from "../runtime/base/errors.js";
-import type { Manifest } from "../runtime/model/manifest.js";
-import { MANIFEST_NAME } from "./settings.js";
+import { RoutineError, systemCode } from "../../runtime/base/errors.js";
+import type { Manifest } from "../../runtime/model/manifest.js";
+import { MANIFEST_NAME } from "../settings.js";
 
 const ROUTINES_PER_PIECE = 50;
 const ABANDONED_AFTER_MS = 60_000;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { compileFiles, outcomeOf } from "../../fixtures/testing/compile.js";
-import { markdownRoutine } from "../../fixtures/testing/project.js";
+import { compileFiles, outcomeOf } from "../../../fixtures/testing/compile.js";
+import { markdownRoutine } from "../../../fixtures/testing/project.js";
 
 const routineOf = async (text) => (await compileFiles({ "routines/a.md": text })).manifest?.routines[0];
 

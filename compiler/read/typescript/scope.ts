@@ -1,7 +1,7 @@
-import { LIMITS } from "../../runtime/base/limits.js";
-import { type Place, placeIn, refuse } from "../diagnostics/problem.js";
-import type { AgentFolder } from "../files/agent-folder.js";
-import type { Source } from "../files/source.js";
+import { LIMITS } from "../../../runtime/base/limits.js";
+import { type Place, placeIn, refuse } from "../../diagnostics/problem.js";
+import type { AgentFolder } from "../../discover/agent-folder.js";
+import type { Source } from "../../discover/source.js";
 import { type ImportedFile, isRelative, resolveImport } from "./imports.js";
 import type { Import, Module, Primitive } from "./module.js";
 import { Parser, refuseDepth } from "./parser.js";

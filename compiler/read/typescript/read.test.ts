@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { transformSync } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compileFiles, outcomeOf } from "../../fixtures/testing/compile.js";
-import { IMPORT_LINE, tempFolder, typescriptRoutine } from "../../fixtures/testing/project.js";
+import { compileFiles, outcomeOf } from "../../../fixtures/testing/compile.js";
+import { IMPORT_LINE, tempFolder, typescriptRoutine } from "../../../fixtures/testing/project.js";
 
 const ENTRY = '"@openbot/agent-service-provider/routines"';
 const FIELDS = '{ cron: "0 9 * * *", prompt: "Go." }';

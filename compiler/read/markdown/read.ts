@@ -1,6 +1,6 @@
-import { type Place, type Problem, placeIn } from "../diagnostics/problem.js";
+import { type Place, type Problem, placeIn } from "../../diagnostics/problem.js";
+import type { Source } from "../../discover/source.js";
 import type { Draft } from "../draft.js";
-import type { Source } from "../files/source.js";
 import { parseFrontMatter } from "./front-matter.js";
 import { cutHead, type Head, yamlOf } from "./head.js";
 

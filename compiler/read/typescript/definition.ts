@@ -1,4 +1,4 @@
-import { placeIn, refuse, type Span } from "../diagnostics/problem.js";
+import { placeIn, refuse, type Span } from "../../diagnostics/problem.js";
 import type { Folder } from "./fold.js";
 import type { Expression, Import } from "./module.js";
 import type { Scope } from "./scope.js";

@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
-import { LIMITS } from "../../runtime/base/limits.js";
-import { type Problem, placeIn, refuse } from "../diagnostics/problem.js";
-import type { Source } from "../files/source.js";
+import { LIMITS } from "../../../runtime/base/limits.js";
+import { type Problem, placeIn, refuse } from "../../diagnostics/problem.js";
+import type { Source } from "../../discover/source.js";
 import type { Module, Parsed } from "./module.js";
 import { type ParseRequest, parseModule } from "./parse.js";
 

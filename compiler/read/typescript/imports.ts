@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { type Place, Refusal, refuse } from "../diagnostics/problem.js";
-import type { AgentFolder } from "../files/agent-folder.js";
-import type { Source } from "../files/source.js";
+import { type Place, Refusal, refuse } from "../../diagnostics/problem.js";
+import type { AgentFolder } from "../../discover/agent-folder.js";
+import type { Source } from "../../discover/source.js";
 
 /** A file that a value came from, and the import that led to it. */
 export interface ImportedFile extends Pick<Source, "path" | "digest" | "version"> {

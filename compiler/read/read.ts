@@ -1,7 +1,7 @@
-import { type Problem, problemsOf } from "./diagnostics/problem.js";
+import { type Problem, problemsOf } from "../diagnostics/problem.js";
+import type { AgentFolder } from "../discover/agent-folder.js";
+import type { Source } from "../discover/source.js";
 import type { Draft } from "./draft.js";
-import type { AgentFolder } from "./files/agent-folder.js";
-import type { Source } from "./files/source.js";
 import { readMarkdown } from "./markdown/read.js";
 import { readTypeScript } from "./typescript/read.js";
 import { type ParsedFile, Scopes } from "./typescript/scope.js";

@@ -1,6 +1,6 @@
 import { constructFromEvents, EVENT_ID, type Event, getScalarValue, parseEvents, YAMLException } from "js-yaml";
-import { placeIn, refuse, type Span } from "../diagnostics/problem.js";
-import type { Source } from "../files/source.js";
+import { placeIn, refuse, type Span } from "../../diagnostics/problem.js";
+import type { Source } from "../../discover/source.js";
 
 export interface FrontMatter {
   fields: Map<string, unknown>;

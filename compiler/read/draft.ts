@@ -1,5 +1,5 @@
-import type { Place, Problem } from "./diagnostics/problem.js";
-import type { Source } from "./files/source.js";
+import type { Place, Problem } from "../diagnostics/problem.js";
+import type { Source } from "../discover/source.js";
 import type { ImportedFile } from "./typescript/imports.js";
 
 /** Stands for a field whose value could not be read. The reader has reported why. */

@@ -1,78 +1,119 @@
-// Builds dist/: bundled JavaScript, declarations, JSON Schemas and licence notices.
-import { rmSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+// Builds dist/: JavaScript, JSON Schemas and licence notices. Declarations take longer than all that: add --types.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { toJsonSchema } from "@valibot/to-json-schema";
-import { type BuildOptions, build } from "rolldown";
+import * as esbuild from "esbuild";
+import { build, type OutputOptions } from "rolldown";
 import { FrontMatterSchema } from "./compiler/validate/fields.js";
-import { writeDeclarations } from "./fixtures/packaging/declarations.js";
-import { dropUnused, lazyBuiltins } from "./fixtures/packaging/lean-imports.js";
-import { licenceNotices } from "./fixtures/packaging/licences.js";
-import { viewAssets } from "./fixtures/packaging/view-assets.js";
 import { ManifestSchema } from "./runtime/model/manifest.js";
 
-const RUNTIME = {
+// An entry is a line here, and a line in package.json's "exports".
+
+/** These run in users' servers. They import their libraries, so that audits and updates reach those. */
+const SERVER = {
   routines: "runtime/define/define.ts",
   deploy: "runtime/entries/deploy.ts",
   endpoint: "runtime/entries/endpoint.ts",
   view: "runtime/view/index.ts",
 };
-const COMPILER = {
+/** These hold the compiler. Their libraries are bundled, as importing hundreds of files takes longer than a build. */
+const TOOLS = {
   compiler: "compiler/index.ts",
   esbuild: "compiler/plugins/esbuild.ts",
   rollup: "compiler/plugins/rollup.ts",
   vite: "compiler/plugins/vite.ts",
 };
+/** Bundled with the tools, but not for import. */
 const PROGRAMS = {
   "parse-child": "compiler/read/typescript/parse-child.ts",
   cli: "bin/openbot.ts",
   "cli-routine": "bin/openbot-routine.ts",
 };
 
-// Libraries are bundled in, because importing their hundreds of files would take longer than a small build.
-const common = {
-  platform: "node",
-  transform: { target: "node20.19" },
-  // One copy of luxon, for cron-parser and for us.
-  resolve: { mainFields: ["module", "main"], alias: { luxon: resolve("node_modules/luxon/src/luxon.js") } },
-  external: [/^oxc-parser/, "#view-assets"],
-} satisfies BuildOptions;
-const output = { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", comments: { legal: false, jsdoc: false } };
+const withTypes = process.argv.includes("--types");
+const node = { platform: "node", transform: { target: "node20.19" } } as const;
+const isPackage = (id: string, importer?: string): boolean =>
+  Boolean(importer) && !id.startsWith(".") && !isAbsolute(id);
+const output: OutputOptions = {
+  dir: "dist",
+  chunkFileNames: "chunks/[name]-[hash].js",
+  comments: { legal: false, jsdoc: false },
+};
 
-rmSync("dist", { recursive: true, force: true });
-const bundles = await Promise.all([
-  // What users bundle into their own servers: readable, and with nothing that their bundler could trip on.
-  build({ ...common, input: RUNTIME, output: { ...output, polyfillRequire: false } }),
-  // What runs on every build: small and in few files, each of which costs half a millisecond to load.
+rmSync(withTypes ? "dist" : "dist/chunks", { recursive: true, force: true });
+const [viewFiles, tools] = await Promise.all([
+  buildViewAssets(),
   build({
-    ...common,
-    input: { ...COMPILER, ...PROGRAMS },
-    plugins: [dropUnused, lazyBuiltins],
-    output: {
-      ...output,
-      minify: true,
-      codeSplitting: {
-        groups: [
-          {
-            name: "base",
-            test: /\0builtin:\w+:(?:fs|path|util)$|runtime[\\/]base[\\/](?:errors|text)\.ts|[\\/](?:output[\\/]report|diagnostics[\\/]diagnostic)\.ts/,
-          },
-          { name: "model", test: /runtime[\\/](?:model[\\/]manifest|cadence[\\/]parse)\.ts|bin[\\/]project\.ts/ },
-          { name: "parse", test: /compiler[\\/]read[\\/]typescript[\\/]parse\.ts/ },
-          {
-            name: "compile",
-            test: /compiler[\\/](?:compiler|watch|emit[\\/]write)\.ts|bin[\\/]commands[\\/]build\.ts/,
-          },
-        ],
-      },
-    },
+    ...node,
+    input: { ...TOOLS, ...PROGRAMS },
+    external: ["oxc-parser", "#view-assets"],
+    output: { ...output, minify: true },
   }),
+  build({ ...node, input: SERVER, external: isPackage, output: { ...output, polyfillRequire: false } }),
 ]);
-const bundled = bundles.flatMap((bundle) =>
-  bundle.output.flatMap((file) => ("moduleIds" in file ? file.moduleIds : [])),
-);
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licenceNotices(bundled));
-writeFileSync("dist/view-assets.js", await viewAssets());
+writeLicences([...viewFiles, ...tools.output.flatMap((file) => ("moduleIds" in file ? file.moduleIds : []))]);
 for (const [name, schema] of Object.entries({ manifest: ManifestSchema, "front-matter": FrontMatterSchema })) {
   writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(toJsonSchema(schema), null, 2)}\n`);
 }
-writeDeclarations({ ...RUNTIME, ...COMPILER });
+if (withTypes) await writeDeclarations({ ...SERVER, ...TOOLS });
+
+/** The view's script and style as two strings, so that a server that bundles the view needs no files. */
+async function buildViewAssets(): Promise<string[]> {
+  const { outputFiles, metafile } = await esbuild.build({
+    entryPoints: ["./runtime/view/client/main", "./runtime/view/client/style.css"],
+    outdir: "dist",
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2023",
+    write: false,
+    metafile: true,
+  });
+  const [script, style] = outputFiles.map(({ text }) => JSON.stringify(text));
+  mkdirSync("dist", { recursive: true });
+  writeFileSync("dist/view-assets.js", `export const script = ${script};\nexport const style = ${style};\n`);
+  return Object.keys(metafile.inputs).map((path) => resolve(path));
+}
+
+function writeLicences(bundledFiles: string[]): void {
+  const folders = new Set(
+    bundledFiles.flatMap((path) => /^[^\0].*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(path) ?? []),
+  );
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8").trim() : ""}\n`;
+  });
+  const text = `This package bundles these libraries.\n\n${notices.join(`\n${"-".repeat(80)}\n\n`)}`;
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", text);
+}
+
+/** Writes `dist/<name>.d.ts` for each entry, and under `dist/types` the declarations that those lead to. */
+async function writeDeclarations(entries: Record<string, string>): Promise<void> {
+  const { default: ts } = await import("typescript");
+  const { options, fileNames } = ts.parseJsonConfigFileContent(
+    ts.readConfigFile("tsconfig.json", ts.sys.readFile).config,
+    ts.sys,
+    resolve(),
+    { noEmit: false, declaration: true, emitDeclarationOnly: true, rootDir: resolve(), outDir: resolve("dist/types") },
+  );
+  const program = ts.createProgram(
+    [...Object.values(entries), ...fileNames.filter((name) => name.endsWith(".d.ts"))],
+    options,
+  );
+  // A set's loop also visits what is added to it.
+  const needed = new Set(Object.values(entries).map((file) => resolve(file)));
+  for (const file of needed) {
+    const { diagnostics } = program.emit(program.getSourceFile(file), (path, text) => {
+      ts.sys.writeFile(path, text);
+      for (const { fileName } of ts.preProcessFile(text).importedFiles) {
+        if (fileName.startsWith(".")) needed.add(resolve(dirname(file), fileName.replace(/js$/, "ts")));
+      }
+    });
+    if (diagnostics[0])
+      throw new Error(`${file}: ${ts.flattenDiagnosticMessageText(diagnostics[0].messageText, "\n")}`);
+  }
+  for (const [name, file] of Object.entries(entries)) {
+    ts.sys.writeFile(`dist/${name}.d.ts`, `export * from "./types/${file.replace(/ts$/, "js")}";\n`);
+  }
+}

@@ -1,15 +1,17 @@
 import { defineConfig } from "vitest/config";
-import { dropUnused } from "./fixtures/packaging/lean-imports.js";
+
+const FOLDERS = "{runtime,compiler,bin,fixtures}";
+const SLOW = `${FOLDERS}/**/*.slow.test.ts`;
+// The example agent has tests of its own, which run against the installed package.
+const EXAMPLE = "fixtures/example-agent/**";
+const each = { setupFiles: "fixtures/testing/setup.ts", testTimeout: 60_000, hookTimeout: 60_000 };
 
 export default defineConfig({
-  // As in the package, secretlint runs without its profiler, which slows each scan by all the scans before it.
-  plugins: [{ ...dropUnused, enforce: "pre" }],
   test: {
-    server: { deps: { inline: ["@secretlint/core"] } },
-    include: ["{runtime,compiler,bin,fixtures}/**/*.test.ts"],
     globalSetup: "fixtures/testing/build-package.ts",
-    setupFiles: "fixtures/testing/setup.ts",
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    projects: [
+      { test: { ...each, name: "quick", include: [`${FOLDERS}/**/*.test.ts`], exclude: [SLOW, EXAMPLE] } },
+      { test: { ...each, name: "slow", include: [SLOW] } },
+    ],
   },
 });

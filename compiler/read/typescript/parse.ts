@@ -1,6 +1,4 @@
-import type { Node } from "oxc-parser";
-import { parse } from "oxc-parser/src-js/bindings";
-import { jsonParseAst } from "oxc-parser/src-js/wrap";
+import { type Node, parse } from "oxc-parser";
 import { LIMITS } from "../../../runtime/base/limits.js";
 import type { Span } from "../../diagnostics/problem.js";
 import { lowerModule } from "./lower-module.js";
@@ -24,7 +22,7 @@ export async function parseModule({ lang, text }: ParseRequest, checkDepth: bool
     const { start = 0, end = 0 } = error.labels.at(-1) ?? {};
     return { syntaxError: { message: error.message, start, end } };
   }
-  const program = jsonParseAst(result.program);
+  const { program } = result;
   const tooDeep = checkDepth && findTooDeep(program);
   return tooDeep ? { tooDeep } : { module: lowerModule(program) };
 }

@@ -4,22 +4,27 @@ import { RoutineError, systemCode } from "../../runtime/base/errors.js";
 import type { Manifest } from "../../runtime/model/manifest.js";
 import { MANIFEST_NAME } from "../settings.js";
 
-const ROUTINES_PER_PIECE = 50;
 const ABANDONED_AFTER_MS = 60_000;
 
-/** `JSON.stringify(manifest, null, 2)` and a newline, in pieces so that no one string holds every prompt. */
+/** `JSON.stringify(manifest, null, 2)` and a newline, a routine at a time so that no one string holds every prompt. */
 export function manifestBytes(manifest: Manifest): Buffer {
-  const stringify = (value: object): string => JSON.stringify(value, null, 2);
-  const [head, tail] = `${stringify({ ...manifest, routines: [] })}\n`.split(/(?<=\n {2}"routines": \[)/) as [
-    string,
-    string,
-  ];
-  const pieces = [Buffer.from(head)];
-  for (let first = 0; first < manifest.routines.length; first += ROUTINES_PER_PIECE) {
-    const piece = stringify({ routines: manifest.routines.slice(first, first + ROUTINES_PER_PIECE) });
-    pieces.push(Buffer.from(first ? "," : ""), Buffer.from(piece.slice(piece.indexOf("[") + 1, -"\n  ]\n}".length)));
+  const pieces: Buffer[] = [];
+  const write = (text: string): void => void pieces.push(Buffer.from(text));
+  const fields = Object.entries(manifest).filter(([, value]) => value !== undefined);
+  for (const [index, [key, value]] of fields.entries()) {
+    write(`${index > 0 ? "," : "{"}\n  ${JSON.stringify(key)}: `);
+    if (key === "routines" && manifest.routines.length > 0) {
+      for (const [at, routine] of manifest.routines.entries()) write(`${at > 0 ? "," : "["}\n    ${json(routine, 2)}`);
+      write("\n  ]");
+    } else write(json(value, 1));
   }
-  return Buffer.concat([...pieces, Buffer.from(manifest.routines.length ? `\n  ${tail}` : tail)]);
+  write("\n}\n");
+  return Buffer.concat(pieces);
+}
+
+/** A value as it is printed `depth` levels inside a document. */
+function json(value: unknown, depth: number): string {
+  return JSON.stringify(value, null, 2).replaceAll("\n", `\n${"  ".repeat(depth)}`);
 }
 
 /** Writes the manifest atomically. Resolves to false, touching nothing, if the file already holds it. */

@@ -31,7 +31,7 @@ export async function readDrafts(sources: Source[], scopes: Scopes, problems: Pr
   const opening = sources.filter(({ path }) => !isMarkdown(path)).map((source) => scopes.open(source).catch(refused));
   const drafts = readMarkdown(
     sources.filter(({ path }) => isMarkdown(path)),
-    refused,
+    problems,
   );
   for (const scope of await Promise.all(opening)) {
     const draft = scope && (await readTypeScript(scope, scopes).catch(refused));

@@ -1,6 +1,9 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compileFiles, outcomeOf } from "../../../fixtures/testing/compile.js";
 import { markdownRoutine } from "../../../fixtures/testing/project.js";
+import { createSource } from "../../discover/source.js";
+import { readHeads } from "./head.js";
 
 const routineOf = async (text) => (await compileFiles({ "routines/a.md": text })).manifest?.routines[0];
 
@@ -11,6 +14,7 @@ test.each([
   ["an unquoted cron that starts with a star", "---\ncron: */10 * * * * # often\n---\nCafé.\nGo."],
   ["single quotes and comments", "---\n# Why\ncron: '0/10 * * * *'\n---\nCafé.\nGo."],
   ["no-break spaces", '---\ncron:\u00a0"*/10 * * * *"\u00a0\nallow:\n\u00a0\u00a0- email\n---\nCafé.\nGo.'],
+  ["no-break spaces after the fences", '---\u00a0\ncron: "*/10 * * * *"\n---\u00a0\nCafé.\nGo.'],
   ["curly quotes", "---\ncron: “*/10 * * * *”\ntimezone: ‘UTC’\n---\nCafé.\nGo."],
   ["a folded scalar", "---\ncron: >\n  */10 * * * *\n---\nCafé.\nGo."],
   ["JSON", '---\n{"cron": "*/10 * * * *", "enabled": true}\n---\nCafé.\nGo.'],
@@ -30,6 +34,10 @@ test.each([
   ["", "front-matter-missing 1:1"],
   ["# Title\n---\ncron: x\n---\nGo.", "front-matter-missing 1:1"],
   ["---\ncron: 0 9 * * *\nGo.", "front-matter-unclosed 1:1"],
+  ["----\ncron: 0 9 * * *\n---\nGo.", "front-matter-missing 1:1"],
+  ["---\ncron: 0 9 * * *\n----\nGo.", "front-matter-unclosed 1:1"],
+  ["---\ncron: 0 9 * * *\n--- Go.", "front-matter-unclosed 1:1"],
+  ["---", "front-matter-unclosed 1:1"],
   ["---js\n{ cron: process.exit() }\n---\nGo.", "front-matter-language 1:1"],
   ['+++\ncron = "0 9 * * *"\n+++\nGo.', "front-matter-language 1:1"],
   ["---\n---\nGo.", "field-missing 1:1"],
@@ -92,4 +100,19 @@ test("an unknown field gets the nearest name, and each of Eve's its own message"
     'Did you mean "cron"',
   ]);
   expect(new Set(diagnostics.map(({ message }) => message)).size).toBe(7);
+});
+
+test("a file's fences do not depend on the files beside it", async () => {
+  const line = fc.constantFrom("---", "---", "--- ", "----", "--- x", "", "cron: 0 9 * * *", "# Go.", "```");
+  const texts = fc.array(fc.array(line, { maxLength: 6 }).map((lines) => lines.join("\n")));
+  fc.assert(
+    fc.property(texts, (all) => {
+      const sources = all.map((text) => createSource("a.md", "a.md", text));
+      const heads = readHeads(sources);
+      expect(heads).toEqual(sources.flatMap((source) => readHeads([source])));
+      expect(heads.map(({ bodyStart }) => bodyStart)).toEqual(
+        all.map((text) => /^\s*--- ?\n(?:.*\n)*?---(?= ?(?:\n|$))/.exec(text)?.[0].length),
+      );
+    }),
+  );
 });

@@ -1,26 +1,24 @@
-import { type Place, type Problem, placeIn } from "../../diagnostics/problem.js";
+import { type Place, type Problem, placeIn, problemsOf } from "../../diagnostics/problem.js";
 import type { Source } from "../../discover/source.js";
 import type { Draft } from "../draft.js";
 import { parseFrontMatter } from "./front-matter.js";
-import { cutHead, type Head, yamlOf } from "./head.js";
+import { type Head, readHeads } from "./head.js";
 
-/** Reads Markdown routines. `refused` gets the error of each that cannot be read. */
-export function readMarkdown(sources: Source[], refused: (error: unknown) => void): Draft[] {
-  const each = <In, Out>(items: In[], read: (item: In, index: number) => Out): Out[] =>
-    items.flatMap((item, index) => {
-      try {
-        return read(item, index);
-      } catch (error) {
-        refused(error);
-        return [];
-      }
-    });
-  const heads = each(sources, cutHead);
-  const blocks = yamlOf(heads);
-  return each(heads, (head, index) => draftOf(head, blocks[index] as string));
+/** Reads Markdown routines. One that cannot be read adds to `problems` and has no draft. */
+export function readMarkdown(sources: Source[], problems: Problem[]): Draft[] {
+  const drafts: Draft[] = [];
+  for (const head of readHeads(sources)) {
+    try {
+      if ("code" in head) problems.push(head);
+      else drafts.push(draftOf(head));
+    } catch (error) {
+      problems.push(...problemsOf(error));
+    }
+  }
+  return drafts;
 }
 
-function draftOf({ opening, yamlStart, bodyStart }: Head, yaml: string): Draft {
+function draftOf({ opening, yaml, yamlStart, bodyStart }: Head): Draft {
   const { source } = opening;
   const { fields, spanOf } = parseFrontMatter(source, yaml, yamlStart);
   const body = source.text.slice(bodyStart);

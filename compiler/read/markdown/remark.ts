@@ -1,0 +1,51 @@
+import { remark } from "remark";
+import remarkFrontmatter from "remark-frontmatter";
+import type { Span } from "../../diagnostics/problem.js";
+
+/** A block of front matter, from its opening fence to the end of its closing fence's line. */
+export interface Block extends Span {
+  yaml: string;
+}
+
+/** Nothing here needs these, and remark is worse than linear on some of them. */
+// biome-ignore format: one set
+const UNUSED = ["attention", "autolink", "blockQuote", "characterReference", "definition", "hardBreakEscape", "headingAtx", "htmlFlow", "htmlText", "labelEnd", "labelStartImage", "labelStartLink", "list", "setextUnderline", "thematicBreak"];
+const CODE = ["characterEscape", "codeFenced", "codeIndented", "codeText"];
+
+function without(constructs: string[]): ReturnType<typeof remark> {
+  return remark().data("micromarkExtensions", [{ disable: { null: constructs } }]);
+}
+
+const fences = without([...UNUSED, ...CODE])
+  .use(remarkFrontmatter, { type: "yaml", marker: "-", anywhere: true })
+  .freeze();
+
+/** Every block of front matter in a document, by where it starts. */
+export function blocksIn(document: string): Map<number, Block> {
+  // An editor may leave a no-break space after a fence, where remark takes only blanks and tabs.
+  const tidy = document.replace(/(?<=^---)[^\S\n]+$/gm, (blanks) => " ".repeat(blanks.length));
+  const blocks = new Map<number, Block>();
+  for (const node of fences.parse(tidy).children) {
+    if (node.type === "yaml") blocks.set(spanOf(node).start, { ...spanOf(node), yaml: node.value });
+  }
+  return blocks;
+}
+
+/** Where a text has code, inline or in a block, in order. */
+export function codeIn(text: string): Span[] {
+  return without(UNUSED)
+    .parse(text)
+    .children.flatMap((block) =>
+      block.type === "paragraph"
+        ? block.children.filter(({ type }) => type === "inlineCode").map(spanOf)
+        : spanOf(block),
+    );
+}
+
+function spanOf({
+  position,
+}: {
+  position?: Record<"start" | "end", { offset?: number | undefined }> | undefined;
+}): Span {
+  return { start: position?.start.offset ?? 0, end: position?.end.offset ?? 0 };
+}

@@ -1,4 +1,4 @@
-import type { Ending, TerminalStatus } from "../model/ending.js";
+import type { TerminalStatus } from "../model/ending.js";
 import { DONE, type EventRelay, errorEvent, isEventStream } from "./events.js";
 
 export interface End {
@@ -16,7 +16,7 @@ export interface Followed {
   readonly ended: Promise<End>;
   end(end: End): void;
   cancel(): void;
-  errorText(status: Ending): string;
+  errorText(status: TerminalStatus): string;
   /** Runs work as part of the turn, which fails if the work does. */
   perform(work: () => Promise<void>): Promise<void>;
 }
@@ -52,11 +52,11 @@ export async function follow(response: Response, turn: Followed): Promise<Respon
     if (isCancelled) return;
     if (!relay) {
       if (status === natural) controller.close();
-      else controller.error(error ?? new Error(turn.errorText(status as Ending)));
+      else controller.error(error ?? new Error(turn.errorText(status)));
       return;
     }
     const owesError = status !== "completed" && !relay.sawError && (turn.isRun || status !== relay.verdict);
-    if (owesError) controller.enqueue(Buffer.from(errorEvent(turn.errorText(status as Ending))));
+    if (owesError) controller.enqueue(Buffer.from(errorEvent(turn.errorText(status))));
     if (owesError || relay.sawDone) controller.enqueue(Buffer.from(DONE));
     controller.close();
   };

@@ -1,4 +1,4 @@
-import { type Ending, endingText, type TerminalStatus } from "../model/ending.js";
+import { endingText, type TerminalStatus } from "../model/ending.js";
 import type { Admitted } from "./admit.js";
 import { DONE, EventRelay, errorEvent, STREAM_HEADERS } from "./events.js";
 import { type End, type Followed, follow } from "./follow.js";
@@ -91,13 +91,13 @@ export class Turn implements Followed {
     return currentTurn.run(this.#scope, work).catch((error) => this.#fail(error));
   }
 
-  errorText(status: Ending): string {
-    return this.isRun ? endingText(status, this.#admitted.skipped) : `The turn ended: ${status}.`;
+  errorText(status: TerminalStatus): string {
+    return this.isRun ? endingText({ status, reason: this.#admitted.skipped }) : `The turn ended: ${status}.`;
   }
 
   async #onlyAnError(): Promise<Response> {
     const { status } = await this.ended;
-    return new Response(errorEvent(this.errorText(status as Ending)) + DONE, {
+    return new Response(errorEvent(this.errorText(status)) + DONE, {
       headers: STREAM_HEADERS,
     });
   }

@@ -2,7 +2,14 @@
 
 import { HOUR_MS, MINUTE_MS } from "../base/time.js";
 import { scheduledTick } from "../cadence/ticks.js";
-import { adviceFor, parseEnding, type SkipReason, type TerminalStatus, UNAVAILABLE_CODE } from "../model/ending.js";
+import {
+  adviceFor,
+  isSkipReason,
+  parseEnding,
+  type SkipReason,
+  type TerminalStatus,
+  UNAVAILABLE_CODE,
+} from "../model/ending.js";
 import type { CallOptions, Execution, RemoteRoutine, RestClient, Turn } from "../tilde/rest/records.js";
 
 /** `unknown`: Tilde handed the run off, and keeps no record of the agent's turn. */
@@ -53,8 +60,8 @@ function classify(errorText: string): RunOutcome {
   if (ending)
     return {
       status: ending.status,
-      error: adviceFor(ending.status, ending.skipped),
-      ...(ending.skipped && { skipped: ending.skipped }),
+      error: adviceFor(ending.status, ending.reason),
+      ...(isSkipReason(ending.reason) && { skipped: ending.reason }),
     };
   return {
     status: "failed",

@@ -24,7 +24,10 @@ export async function build(flags: CommonFlags & { watch?: boolean }): Promise<O
   const compiler = new Compiler(optionsOf(flags));
   if (!flags.watch) return finish(await compiler.compile(), flags);
   note("Watching for changes. Ctrl-C stops.");
-  watchRoutines(compiler, process.cwd(), (compilation) => report(flags, () => finish(compilation, flags)));
+  watchRoutines(compiler, process.cwd(), {
+    onResult: (compilation) => report(flags, () => finish(compilation, flags)),
+    onFailure: (error) => report(flags, () => Promise.reject(error)),
+  });
   return undefined;
 }
 

@@ -19,6 +19,8 @@ export function routines(options: RoutinesOptions = {}): Plugin {
       const compiler = new Compiler(options);
       let compilation: Compilation | undefined;
       let watching = false;
+      /** Kept because a broken package.json no longer says where `outFile` was. */
+      let lastFile: string | undefined;
 
       // Errors from here stop esbuild before it writes a bundle.
       build.onStart(async () => {
@@ -54,10 +56,14 @@ export function routines(options: RoutinesOptions = {}): Plugin {
         const bundle = bundleOf(initialOptions, cwd);
         const file = destinationOf(compilation, bundle);
         const manifest = result.errors.length === 0 ? compilation.manifest : undefined;
-        if (!file) return manifest && { warnings: [{ text: whyNotWritten(bundle) }] };
         try {
-          if (manifest) emit(result, file, manifestBytes(manifest), manifest.digest, cwd);
-          else if (initialOptions.write !== false) removeManifest(file);
+          if (manifest) {
+            if (!file) return { warnings: [{ text: whyNotWritten(bundle) }] };
+            emit(result, file, manifestBytes(manifest), manifest.digest, cwd);
+            lastFile = file;
+          } else if (initialOptions.write !== false) {
+            for (const stale of [file, lastFile]) if (stale) removeManifest(stale);
+          }
           return undefined;
         } catch (error) {
           if (!(error instanceof RoutineError)) throw error;

@@ -1,5 +1,6 @@
 // What every bundler plugin decides in the same way.
 import { join } from "node:path";
+import type { RoutineError } from "../../runtime/base/errors.js";
 import type { Compilation } from "../compiler.js";
 import { MANIFEST_NAME } from "../settings.js";
 
@@ -14,6 +15,10 @@ export interface Bundle {
 
 export function destinationOf({ settings }: Compilation, { folder, isPublic }: Bundle): string | undefined {
   return settings.outFile ?? (folder === undefined || isPublic ? undefined : join(folder, MANIFEST_NAME));
+}
+
+export function failureText({ code, message, hint }: RoutineError): string {
+  return `error[${code}]: ${message}\n  hint: ${hint}`;
 }
 
 export function whyNotWritten({ isPublic }: Bundle): string {

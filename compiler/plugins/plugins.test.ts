@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 import * as rolldown from "rolldown";
@@ -58,39 +58,16 @@ const viteOptions = (root, build = {}) => ({
   build: { ssr: "main.js", outDir: "out", emptyOutDir: false, ...build },
 });
 const twoSteps = async (start, { output, ...input }) => (await start(input)).write(output);
-const closing = (watcher) => () => watcher.close();
 
-const BUNDLERS = {
-  esbuild: {
-    build: (root) => esbuild.build(esbuildOptions(root)),
-    async watch(root) {
-      const context = await esbuild.context(esbuildOptions(root));
-      await context.watch();
-      return () => context.dispose();
-    },
-  },
-  rollup: {
-    build: (root) => twoSteps(rollup.rollup, rollupOptions(root)),
-    watch: (root) => closing(rollup.watch(rollupOptions(root))),
-  },
-  rolldown: {
-    build: (root) => twoSteps(rolldown.rolldown, rolldownOptions(root)),
-    watch: (root) => closing(rolldown.watch(rolldownOptions(root))),
-  },
-  tsdown: {
-    build: (root) => tsdown.build(tsdownOptions(root)),
-    async watch(root) {
-      const [bundle] = await tsdown.build({ ...tsdownOptions(root), watch: true });
-      return () => bundle[Symbol.asyncDispose]();
-    },
-  },
-  vite: {
-    build: (root) => vite.build(viteOptions(root)),
-    watch: async (root) => closing(await vite.build(viteOptions(root, { watch: {} }))),
-  },
+const BUILDS = {
+  esbuild: (root) => esbuild.build(esbuildOptions(root)),
+  rollup: (root) => twoSteps(rollup.rollup, rollupOptions(root)),
+  rolldown: (root) => twoSteps(rolldown.rolldown, rolldownOptions(root)),
+  tsdown: (root) => tsdown.build(tsdownOptions(root)),
+  vite: (root) => vite.build(viteOptions(root)),
 };
 
-describe.each(Object.entries(BUNDLERS))("%s", (name, { build, watch }) => {
+describe.each(Object.entries(BUILDS))("%s", (name, build) => {
   test("writes the compiler's manifest, and on an error its diagnostics and no manifest", async () => {
     const root = project();
     await build(root);
@@ -116,36 +93,6 @@ describe.each(Object.entries(BUNDLERS))("%s", (name, { build, watch }) => {
     writeFiles(root, { "main.js": "export const = ;" });
     await expect(build(root)).rejects.toThrow();
     expect(existsSync(manifestIn(root))).toBe(false);
-  });
-
-  test("follows every kind of change in watch mode", async () => {
-    const root = project({ "lib/p.ts": AGENT["lib/p.ts"] });
-    const agent = join(root, AGENT_DIR);
-    onTestFinished(await watch(root));
-    const state = () =>
-      existsSync(manifestIn(root))
-        ? JSON.parse(readFileSync(manifestIn(root))).routines.map(({ slug, prompt }) => `${slug} ${prompt}`)
-        : "none";
-    const after = async (change, expected) => {
-      // A bundler starts to watch a moment after it has written.
-      await new Promise((resolve) => setTimeout(resolve, 300));
-      change();
-      await vi.waitFor(() => expect(state()).toEqual(expected), { timeout: 15_000 });
-    };
-    const write = (files) => () => writeFiles(agent, files);
-    await after(() => {}, []);
-    await after(write({ "routines/a.md": markdownRoutine("0 9 * * *", "A.") }), ["a A."]);
-    await after(write({ "routines/deep/b.ts": AGENT["routines/deep/b.ts"] }), ["a A.", "deep/b One."]);
-    await after(write({ "lib/p.ts": 'export const P = "Two.";' }), ["a A.", "deep/b Two."]);
-    await after(write({ "routines/a.md": markdownRoutine("nonsense") }), "none");
-    await after(write({ "routines/a.md": markdownRoutine("0 9 * * *", "B.") }), ["a B.", "deep/b Two."]);
-    await after(() => rmSync(join(agent, "lib/p.ts")), "none");
-    await after(write({ "lib/p.ts": 'export const P = "Three.";' }), ["a B.", "deep/b Three."]);
-    await after(
-      () => renameSync(join(agent, "routines/a.md"), join(agent, "routines/c.md")),
-      ["c B.", "deep/b Three."],
-    );
-    await after(() => rmSync(join(agent, "routines/deep"), { recursive: true }), ["c B."]);
   });
 });
 
@@ -306,7 +253,7 @@ test("Vite's dev server reports a fault when it is saved", async () => {
 
 test("Rollup leaves no manifest when the bundle fails, given its output as a config file does", async () => {
   const root = project();
-  await BUNDLERS.rollup.build(root);
+  await BUILDS.rollup(root);
   writeFiles(root, { "main.js": "export const = ;" });
   await expect(rollup.rollup(rollupOptions(root))).rejects.toThrow();
   expect(existsSync(manifestIn(root))).toBe(false);

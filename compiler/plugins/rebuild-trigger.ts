@@ -1,6 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { onExit } from "signal-exit";
+import type { RoutineError } from "../../runtime/base/errors.js";
 import type { Compilation, Compiler } from "../compiler.js";
 import { fingerprint, watchRoutines } from "../watch.js";
 
@@ -14,16 +16,24 @@ const REPEAT_MS = 1000;
 export class RebuildTrigger {
   readonly #folder = mkdtempSync(join(tmpdir(), "openbot-routines-"));
   readonly file = join(this.#folder, "trigger");
+  /** Why no change will start a build any more. */
+  failure: RoutineError | undefined;
+  // Most bundlers do not close their watcher on Ctrl-C.
+  readonly #forgetExit = onExit(() => this.close());
   readonly #stopWatching: () => void;
   #built = "";
   #repeat: NodeJS.Timeout | undefined;
 
   constructor(compiler: Compiler, cwd: string) {
     this.#pull();
-    this.#stopWatching = watchRoutines(compiler, cwd, (compilation) => {
-      if (fingerprint(compilation) === this.#built) return;
-      this.#pull();
-      this.#repeat ??= setInterval(() => this.#pull(), REPEAT_MS);
+    this.#stopWatching = watchRoutines(compiler, cwd, {
+      onResult: (compilation) => {
+        if (fingerprint(compilation) !== this.#built) this.#pullUntilBuilt();
+      },
+      onFailure: (error) => {
+        this.failure = error;
+        this.#pullUntilBuilt();
+      },
     });
   }
 
@@ -35,9 +45,15 @@ export class RebuildTrigger {
   }
 
   close(): void {
+    this.#forgetExit();
     this.#stopWatching();
     clearInterval(this.#repeat);
     rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  #pullUntilBuilt(): void {
+    this.#pull();
+    this.#repeat ??= setInterval(() => this.#pull(), REPEAT_MS);
   }
 
   #pull(): void {

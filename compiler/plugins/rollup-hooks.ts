@@ -5,7 +5,7 @@ import { isError, type Report } from "../diagnostics/diagnostic.js";
 import { formatReport } from "../diagnostics/format.js";
 import { manifestBytes, removeManifest, writeManifestBytes } from "../emit/write.js";
 import { MANIFEST_NAME, type RoutinesOptions } from "../settings.js";
-import { type Bundle, destinationOf, PLUGIN_NAME, whyNotWritten } from "./output.js";
+import { type Bundle, destinationOf, failureText, PLUGIN_NAME, whyNotWritten } from "./output.js";
 import { RebuildTrigger } from "./rebuild-trigger.js";
 
 type Output = Pick<OutputOptions, "dir" | "file">;
@@ -31,6 +31,8 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
   let writes = true;
   let compilation: Compilation | undefined;
   let trigger: RebuildTrigger | undefined;
+  /** Kept because a broken package.json no longer says where `outFile` was. */
+  const written = new Set<string>();
   const outputs = new Map<string | undefined, Bundle>();
 
   const bundleOf = ({ dir, file }: Output): Bundle => {
@@ -45,6 +47,7 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
       const file = compilation && destinationOf(compilation, bundle);
       if (file) removeManifest(file);
     }
+    for (const file of written) removeManifest(file);
   };
 
   return {
@@ -71,6 +74,7 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
         trigger ??= new RebuildTrigger(compiler, cwd);
         trigger.building(compilation);
         this.addWatchFile(trigger.file);
+        if (trigger.failure) this.error(failureText(trigger.failure));
       }
       for (const bundle of outputs.values()) {
         const file = writes && destinationOf(compilation, bundle);
@@ -113,7 +117,9 @@ export function rollupHooks(options: RoutinesOptions, host: Host = {}): Plugin {
     // Not an emitted asset, which the bundler would write in place and on every build.
     writeBundle(output) {
       const file = compilation && destinationOf(compilation, bundleOf(output));
-      if (file && writes && compilation?.manifest) writeManifestBytes(manifestBytes(compilation.manifest), file);
+      if (!file || !writes || !compilation?.manifest) return;
+      writeManifestBytes(manifestBytes(compilation.manifest), file);
+      written.add(file);
     },
   };
 }

@@ -6,7 +6,7 @@ import { isError, type Report } from "../diagnostics/diagnostic.js";
 import { formatReport } from "../diagnostics/format.js";
 import { isInside, type RoutinesOptions } from "../settings.js";
 import { watchRoutines } from "../watch.js";
-import { PLUGIN_NAME } from "./output.js";
+import { failureText, PLUGIN_NAME } from "./output.js";
 import { rollupHooks } from "./rollup-hooks.js";
 
 export type { RoutinesOptions };
@@ -48,8 +48,11 @@ export function routines(options: RoutinesOptions = {}): Plugin {
     configureServer({ config: { root, logger, server } }: ViteDevServer) {
       stopWatching?.();
       if (server.watch === null) return;
-      stopWatching = watchRoutines(new Compiler(options), root, ({ reports }) => {
-        for (const report of reports) logger[isError(report) ? "error" : "warn"](formatReport(report));
+      stopWatching = watchRoutines(new Compiler(options), root, {
+        onResult({ reports }) {
+          for (const report of reports) logger[isError(report) ? "error" : "warn"](formatReport(report));
+        },
+        onFailure: (error) => logger.error(failureText(error)),
       });
     },
 

@@ -18,6 +18,7 @@ export const CODES = [
   "too-many-routines",
   "prompts-too-large",
   "manifest-public",
+  "watch-failed",
   // Markdown
   "front-matter-missing",
   "front-matter-unclosed",

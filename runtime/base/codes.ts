@@ -70,6 +70,7 @@ export const CODES = [
   "cron-both-days",
   "cron-never",
   "cron-too-long",
+  "cron-doubtful",
   // Migration
   "migrate-import",
   "migrate-changed",

@@ -8,3 +8,8 @@ export function formatTime(time: Date | string): string {
   const date = new Date(time);
   return `${date.toUTCString().slice(0, 3)} ${date.toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }
+
+/** The start of the minute, day or other unit that holds a time. */
+export function floorTo(timeMs: number, unitMs: number): number {
+  return Math.floor(timeMs / unitMs) * unitMs;
+}

@@ -2,9 +2,9 @@ import cronstrue from "cronstrue";
 import { parseCron } from "./parse.js";
 
 /** A cron in words, such as "At 09:00, Monday through Friday (UTC)". */
-export function describeCron(cron: string): string {
+export function describeCron(cron: string, timezone = "UTC"): string {
   const { canonical } = parseCron(cron);
   const words = cronstrue.toString(canonical, { use24HourTimeFormat: true });
   // "At 06:30" alone could be once.
-  return `${words}${/^At \d\d:/.test(words) && canonical.endsWith(" * * *") ? ", every day" : ""} (UTC)`;
+  return `${words}${/^At \d\d:/.test(words) && canonical.endsWith(" * * *") ? ", every day" : ""} (${timezone})`;
 }

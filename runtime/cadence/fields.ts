@@ -35,3 +35,19 @@ export function canonicalField(values: readonly number[], spec: FieldSpec): stri
   const even = step > 1 && step < spec.size && values.every((value, index) => value === spec.min + index * step);
   return even ? `*/${step}` : formatValues(values, spec);
 }
+
+export const LAST = "L";
+
+/** Such as the second Monday of a month, or its last Friday. */
+export interface NthWeekday {
+  weekday: number;
+  nth: number | typeof LAST;
+}
+
+export function nthText({ weekday, nth }: NthWeekday): string {
+  return nth === LAST ? `${weekday}L` : `${weekday}#${nth}`;
+}
+
+export function sortedSet(values: Iterable<number>): number[] {
+  return [...new Set(values)].sort((a, b) => a - b);
+}

@@ -1,7 +1,7 @@
 import { RoutineError } from "../base/errors.js";
 import { nearest } from "../base/text.js";
-import { cronExpression } from "./expression.js";
-import { canonicalField, DAY, FIELDS, type FieldSpec, HOUR, MINUTE, WEEKDAY } from "./fields.js";
+import { canonicalField, DAY, type FieldSpec, HOUR, MINUTE, sortedSet, WEEKDAY } from "./fields.js";
+import { memo } from "./memo.js";
 
 export interface Field {
   values: readonly number[];
@@ -9,53 +9,33 @@ export interface Field {
 }
 
 const ITEM = /^(?:\*|([a-z]+|\d+)(?:-([a-z]+|\d+))?)(?:\/(\d+))?$/i;
-const EXTENSION = /[?#]|^(?:\d*L|\d*W|LW|L-\d+|[a-z]{3}(?<!apri)L|H(?:[(/].*)?)$/i;
+const EXTENSION = /[?#]|^(?:(?:\d*|[a-z]{3}(?<!apri))L(?:[-/]?\d+)?|\d*W|LW|H(?:[(/].*)?)$/i;
 /** For a cron with a "?", which comes from one of these. */
 export const OTHER_SUNDAY = "Quartz and AWS count Sunday as 1 and we count it as 0, so write weekdays by name.";
-const CACHE_SIZE = 4096;
+export const DAY_FORMS =
+  'Write "L" as the day for a month\'s last day, and "MON#1" or "FRIL" as the weekday for its first Monday or last Friday.';
 
-// cron-parser is slow, and fields and their items repeat far more than whole expressions do.
-const parsed = new Map(FIELDS.map((spec) => [spec, new Map<string, Field>()]));
+// Fields repeat far more than whole crons do.
+const fields = memo<string, Field>(16_384);
 
-/** The values of one field. Throws a `RoutineError` whose hint spells out the fix. */
+/** The values of a field of plain items. Throws a `RoutineError` whose hint spells out the fix. */
 export function parseField(text: string, spec: FieldSpec): Field {
-  const cache = parsed.get(spec) as Map<string, Field>;
-  let field = cache.get(text);
-  if (!field) {
-    // Items are expanded one by one, because cron-parser refuses a list that repeats a value, such as "0,7".
-    const all = text.includes(",")
-      ? text.split(",").flatMap((item) => parseField(item, spec).values)
-      : expand(text, spec);
-    const values = [...new Set(all)].sort((a, b) => a - b);
-    field = { values, canonical: canonicalField(values, spec) };
-    if (cache.size >= CACHE_SIZE) cache.clear();
-    cache.set(text, field);
-  }
-  return field;
+  return fields(`${spec.name} ${text}`, () => {
+    const values = sortedSet(text.split(",").flatMap((item) => itemValues(item, spec)));
+    return { values, canonical: canonicalField(values, spec) };
+  });
 }
 
-function expand(item: string, spec: FieldSpec): number[] {
-  const { from, to, step } = checkItem(item, spec);
-  const values = from === to ? [from] : expandRange(`${from}-${to}/${step}`, spec);
-  return spec === WEEKDAY ? values.map((day) => day % 7) : values;
+function itemValues(item: string, spec: FieldSpec): number[] {
+  const { from, to, step } = readItem(item, spec);
+  const values: number[] = [];
+  for (let value = from; value <= to; value += step) values.push(spec === WEEKDAY ? value % 7 : value);
+  return values;
 }
 
-function expandRange(range: string, spec: FieldSpec): number[] {
-  const expression = FIELDS.map((other) => (other === spec ? range : other === DAY ? "*" : "1")).join(" ");
-  const { minute, hour, dayOfMonth, month, dayOfWeek } = cronExpression(expression, new Date(0)).fields;
-  return [minute, hour, dayOfMonth, month, dayOfWeek][FIELDS.indexOf(spec)]?.values as number[];
-}
-
-/** Refuses what cron-parser would let through or explain badly. */
-function checkItem(item: string, spec: FieldSpec): { from: number; to: number; step: number } {
+function readItem(item: string, spec: FieldSpec): { from: number; to: number; step: number } {
   if (EXTENSION.test(item)) {
-    throw new RoutineError(
-      "cron-extension",
-      `The ${spec.name} "${item}" uses L, W, #, H or ?, which Tilde does not run.`,
-      item === "?"
-        ? `Write "*" for "?". ${OTHER_SUNDAY}`
-        : 'Write plain values. For a last or nth day, run on each day it could be, such as "28-31", and have the prompt check the date.',
-    );
+    throw unsupported(item, spec);
   }
   const [matched, first, last, stepText] = ITEM.exec(item) ?? [];
   if (matched === undefined) {
@@ -78,7 +58,13 @@ function checkItem(item: string, spec: FieldSpec): { from: number; to: number; s
   return { from, to, step };
 }
 
-function fieldValue(word: string, spec: FieldSpec): number {
+function unsupported(item: string, spec: FieldSpec): RoutineError {
+  let hint = spec === DAY || spec === WEEKDAY ? `${DAY_FORMS} Otherwise, write plain values.` : "Write plain values.";
+  if (item === "?") hint = `Write "*" for "?". ${OTHER_SUNDAY}`;
+  return new RoutineError("cron-extension", `"${item}" is not a form that the ${spec.name} takes.`, hint);
+}
+
+export function fieldValue(word: string, spec: FieldSpec): number {
   const range = `${spec.min} to ${spec.max}`;
   if (/^\d/.test(word)) {
     if (Number(word) >= spec.min && Number(word) <= spec.max) return Number(word);
@@ -100,10 +86,7 @@ function wrappedRange(item: string, from: number, to: number, step: string | und
   for (let value = from; value <= to + spec.size; value += Math.max(1, Number(step ?? 1))) {
     values.push(((value - spec.min) % spec.size) + spec.min);
   }
-  const list = canonicalField(
-    [...new Set(values)].sort((a, b) => a - b),
-    spec,
-  );
+  const list = canonicalField(sortedSet(values), spec);
   return new RoutineError("cron-wrapped-range", `The ${spec.name} range "${item}" runs backwards.`, `Write "${list}".`);
 }
 

@@ -1,105 +1,115 @@
 import { RoutineError } from "../base/errors.js";
 import { LIMITS } from "../base/limits.js";
-import { DAY, HOUR, MINUTE, MONTH, WEEKDAY } from "./fields.js";
-import { OTHER_SUNDAY, parseField } from "./parse-field.js";
+import { HOUR, MINUTE, MONTH, type NthWeekday, WEEKDAY_NAMES } from "./fields.js";
+import { LAYOUT, wrongLayout } from "./layout.js";
+import { parseDays, parseWeekdays } from "./parse-days.js";
+import { DAY_FORMS, parseField } from "./parse-field.js";
 
-/** A valid cron. Each list is sorted and distinct, and Sunday is weekday 0. */
+/** A valid cron. Each list is sorted and distinct, and Sunday is weekday 0. At most one day field leaves days out. */
 export interface Cron {
   canonical: string;
   minutes: readonly number[];
   hours: readonly number[];
   days: readonly number[];
+  /** "L", which adds to `days`. */
+  hasLastDay: boolean;
   months: readonly number[];
   weekdays: readonly number[];
+  /** "MON#1" and "FRIL", which add to `weekdays`. */
+  nthWeekdays: readonly NthWeekday[];
 }
 
-const MACROS = new Map([
-  ["@yearly", "0 0 1 1 *"],
-  ["@annually", "0 0 1 1 *"],
-  ["@monthly", "0 0 1 * *"],
-  ["@weekly", "0 0 * * 0"],
-  ["@daily", "0 0 * * *"],
-  ["@midnight", "0 0 * * *"],
-  ["@hourly", "0 * * * *"],
-]);
-const LONGEST_MONTH = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-const COUNTS = ["none", "one", "two", "three", "four", "five", "six", "seven"];
-const LAYOUT = 'The fields are minute, hour, day of the month, month and weekday, as in "0 9 * * 1-5".';
+export type FieldTexts = [minute: string, hour: string, day: string, month: string, weekday: string];
 
-type Five = [string, string, string, string, string];
+const LONGEST_MONTH = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+/** The days that, beside a weekday, mean one such weekday a month. */
+const WEEKS = new Map([
+  ["1-7", "#1"],
+  ["8-14", "#2"],
+  ["15-21", "#3"],
+  ["22-28", "#4"],
+  ["29-31", "#5"],
+  ["24-30", "L"],
+  ["24-31", "L"],
+  ["25-31", "L"],
+]);
 
 /** Reads a five-field Unix cron. Throws a `RoutineError` whose hint spells out the fix. */
 export function parseCron(text: string): Cron {
   const texts = splitFields(text);
   const minute = parseField(texts[0], MINUTE);
   const hour = parseField(texts[1], HOUR);
-  const day = parseField(texts[2], DAY);
+  const day = parseDays(texts[2]);
   const month = parseField(texts[3], MONTH);
-  const weekday = parseField(texts[4], WEEKDAY);
-  if (texts[2] !== "*" && texts[4] !== "*") {
-    throw new RoutineError(
-      "cron-both-days",
-      "This cron sets both the day of the month and the weekday. Some schedulers then need both to match, others either.",
-      `Keep one: "${texts.with(4, "*").join(" ")}" or "${texts.with(2, "*").join(" ")}". For either, write two routines; for both, have the prompt check the date.`,
-    );
-  }
-  const longest = Math.max(...month.values.map((value) => LONGEST_MONTH[value - 1] as number));
-  if ((day.values[0] as number) > longest) {
-    throw new RoutineError(
-      "cron-never",
-      `This cron never fires: month ${month.canonical} has no day ${day.values[0]}.`,
-      `Write a day from 1 to ${longest}, or another month.`,
-    );
-  }
-  return {
+  const weekday = parseWeekdays(texts[4]);
+  if (texts[2] !== "*" && texts[4] !== "*") throw bothDays(texts, day.canonical, weekday.canonical);
+  const cron: Cron = {
     canonical: `${minute.canonical} ${hour.canonical} ${day.canonical} ${month.canonical} ${weekday.canonical}`,
     minutes: minute.values,
     hours: hour.values,
     days: day.values,
+    hasLastDay: day.hasLast,
     months: month.values,
     weekdays: weekday.values,
+    nthWeekdays: weekday.nths,
   };
+  if (isPlain(cron) && !hasPlainDay(cron)) {
+    throw new RoutineError(
+      "cron-never",
+      `This cron never fires: month ${month.canonical} has no day ${day.values[0]}.`,
+      `To keep a routine from running, give it a real cron and enabled: false. Otherwise write a day from 1 to ${longestOf(cron.months)}, or "L" for the month's last day.`,
+    );
+  }
+  return cron;
 }
 
-function splitFields(text: string): Five {
+/** Whether it does without "L" and "#", as Tilde's crons must. */
+export function isPlain(cron: Cron): boolean {
+  return !cron.hasLastDay && cron.nthWeekdays.length === 0;
+}
+
+/** Whether it is ever due by its plain values alone. */
+export function hasPlainDay({ days, months, weekdays }: Cron): boolean {
+  return weekdays.length > 0 && days.length > 0 && (days[0] as number) <= longestOf(months);
+}
+
+/** The canonical form of a plain cron. Any other text has none. */
+export function plainCron(text: string): string | undefined {
+  const cron = tryCron(text);
+  return cron && isPlain(cron) ? cron.canonical : undefined;
+}
+
+export function longestOf(months: readonly number[]): number {
+  return Math.max(...months.map((month) => LONGEST_MONTH[month - 1] as number));
+}
+
+export function splitFields(text: string): FieldTexts {
   if (text.length > LIMITS.cronLength) {
     throw new RoutineError("cron-too-long", `This cron is past the limit of ${LIMITS.cronLength} characters.`, LAYOUT);
   }
   const fields: string[] = text.match(/\S+/g) ?? [];
-  if (fields[0]?.startsWith("@")) {
-    const plain = MACROS.get(fields[0].toLowerCase());
-    throw new RoutineError(
-      "cron-macro",
-      `Tilde does not run macros such as "${fields[0]}".`,
-      plain ? `Write "${plain}".` : LAYOUT,
-    );
-  }
-  if (fields.length === 5) return fields as Five;
-  const message = `A cron has five fields, but this one has ${COUNTS[fields.length] ?? fields.length}.`;
-  throw new RoutineError("cron-field-count", message, fieldCountHint(fields));
+  const error = wrongLayout(fields, (fix) => tryCron(fix) !== undefined);
+  if (error) throw error;
+  return fields as FieldTexts;
 }
 
-function fieldCountHint(fields: string[]): string {
-  const fixes: [reason: string, cron: string][] = [["Lists have no blanks.", fields.join(" ").replace(/ ?, ?/g, ",")]];
-  if (/^(CRON_)?TZ=/.test(fields[0] ?? "")) return "Routines run in UTC. Remove the zone and give the UTC time.";
-  const hasYear =
-    fields.length === 6 && (/^\d{4}$/.test(fields[5] as string) || fields[2] === "?" || fields[4] === "?");
-  const five = hasYear ? fields.slice(0, 5) : fields.slice(1, 6);
-  if (fields.length > 5 && fields.includes("?") && /\d/.test(five[4] ?? "")) return `${LAYOUT} ${OTHER_SUNDAY}`;
-  if (hasYear || (fields.length > 5 && /^\d+$/.test(fields[0] as string))) {
-    fixes.push([`Routines have no ${hasYear ? "year" : "seconds"} field.`, five.join(" ").replaceAll("?", "*")]);
-  }
-  // With other shapes, there is no telling which field is missing.
-  if (fields.length === 4 && fields[1] !== "*" && fields[3] === "*")
-    fixes.push(["The weekday seems to be missing.", `${fields.join(" ")} *`]);
-  const fix = fixes.find(([, cron]) => cron.split(" ").length === 5 && isValid(cron));
-  return fix ? `${fix[0]} Write "${fix[1]}".` : LAYOUT;
-}
-
-function isValid(text: string): boolean {
+function tryCron(text: string): Cron | undefined {
   try {
-    return Boolean(parseCron(text));
-  } catch {
-    return false;
+    return parseCron(text);
+  } catch (error) {
+    if (error instanceof RoutineError) return undefined;
+    throw error;
   }
+}
+
+function bothDays(texts: FieldTexts, days: string, weekdays: string): RoutineError {
+  const keepOne = `"${texts.with(4, "*").join(" ")}" or "${texts.with(2, "*").join(" ")}"`;
+  const [week, name] = [WEEKS.get(days), WEEKDAY_NAMES[Number(weekdays)]];
+  return new RoutineError(
+    "cron-both-days",
+    "This cron sets both the day of the month and the weekday. Some schedulers then need both to match, others either.",
+    week && name
+      ? `For that one weekday of each month, write "${texts.with(2, "*").with(4, `${name}${week}`).join(" ")}". Otherwise keep one field: ${keepOne}.`
+      : `Keep one: ${keepOne}. For either, write two routines. ${DAY_FORMS}`,
+  );
 }

@@ -10,6 +10,7 @@ type Month = OneToNine | "10" | "11" | "12";
 type Weekday = Exclude<Digit, "8" | "9">;
 type MonthName = "JAN" | "FEB" | "MAR" | "APR" | "MAY" | "JUN" | "JUL" | "AUG" | "SEP" | "OCT" | "NOV" | "DEC";
 type WeekdayName = "SUN" | "MON" | "TUE" | "WED" | "THU" | "FRI" | "SAT";
+type NthWeekday = `${Weekday | WeekdayName}${"L" | `#${"1" | "2" | "3" | "4" | "5"}`}`;
 
 /** What the compiler also splits fields at. A cron with one of these is left to it. */
 // biome-ignore format: one set
@@ -20,14 +21,22 @@ interface Field {
   values: string;
   steps: string;
   takes: string;
+  /** Items that are not plain values, ranges or steps. */
+  others: string;
 }
 
 interface Fields {
-  minute: { label: "minute"; values: Minute; steps: Minute | "60"; takes: "0 to 59" };
-  hour: { label: "hour"; values: Hour; steps: Hour | "24"; takes: "0 to 23" };
-  day: { label: "day of the month"; values: Day; steps: Day; takes: "1 to 31" };
-  month: { label: "month"; values: Month | MonthName; steps: Month; takes: "1 to 12 or JAN to DEC" };
-  weekday: { label: "weekday"; values: Weekday | WeekdayName; steps: Weekday; takes: "0 to 7 or SUN to SAT" };
+  minute: { label: "minute"; values: Minute; steps: Minute | "60"; takes: "0 to 59"; others: never };
+  hour: { label: "hour"; values: Hour; steps: Hour | "24"; takes: "0 to 23"; others: never };
+  day: { label: "day of the month"; values: Day; steps: Day; takes: "1 to 31, or L"; others: "L" };
+  month: { label: "month"; values: Month | MonthName; steps: Month; takes: "1 to 12 or JAN to DEC"; others: never };
+  weekday: {
+    label: "weekday";
+    values: Weekday | WeekdayName;
+    steps: Weekday;
+    takes: "0 to 7 or SUN to SAT";
+    others: NthWeekday;
+  };
 }
 
 type Split<Text, Words extends string[] = []> = Text extends `${infer Word} ${infer Rest}`
@@ -36,7 +45,7 @@ type Split<Text, Words extends string[] = []> = Text extends `${infer Word} ${in
     ? Words
     : [...Words, Text];
 
-type Unpadded<Text> = Text extends "0" ? Text : Text extends `0${infer Rest}` ? Unpadded<Rest> : Text;
+type Unpadded<Text extends string> = Text extends "0" ? Text : Text extends `0${infer Rest}` ? Unpadded<Rest> : Text;
 
 type ValueFault<Text extends string, F extends Field> =
   Unpadded<Uppercase<Text>> extends F["values"]
@@ -51,7 +60,20 @@ type RangeFault<Text extends string, F extends Field> = Text extends "*"
     ? ValueFault<From, F> | ValueFault<To, F>
     : ValueFault<Text, F>;
 
-type ItemFault<Text extends string, F extends Field> = Text extends `${infer Range}/${infer Step}`
+type UnpaddedItem<Text> = Text extends `${infer Day}#${infer Nth}`
+  ? `${Unpadded<Day>}#${Unpadded<Nth>}`
+  : Text extends `${infer Day}L`
+    ? `${Unpadded<Day>}L`
+    : Text;
+
+type ItemFault<Text extends string, F extends Field> =
+  UnpaddedItem<Uppercase<Text>> extends F["others"]
+    ? never
+    : Text extends `${string}#${string}`
+      ? `Cannot read '${Text}': the weekday takes one name and #1 to #5, such as MON#1`
+      : PlainFault<Text, F>;
+
+type PlainFault<Text extends string, F extends Field> = Text extends `${infer Range}/${infer Step}`
   ? Unpadded<Step> extends Exclude<F["steps"], "0">
     ? RangeFault<Range, F>
     : `A step of ${Step} does not fit the ${F["label"]}, which takes ${F["takes"]}`

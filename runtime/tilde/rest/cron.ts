@@ -12,12 +12,14 @@ import {
   WEEKDAY,
   WEEKDAY_NAMES,
 } from "../../cadence/fields.js";
-import { parseCron } from "../../cadence/parse.js";
+import { isPlain, parseCron, plainCron } from "../../cadence/parse.js";
 import { parseField } from "../../cadence/parse-field.js";
 
 /** Weekdays as names, and the other fields as plain numbers, ranges and lists, which every dialect reads alike. */
-export function toTildeCron(cron: string): string {
-  const { minutes, hours, days, months, weekdays } = parseCron(cron);
+export function toTildeCron(cover: string): string {
+  const parsed = parseCron(cover);
+  if (!isPlain(parsed)) throw new Error(`Tilde cannot run "${cover}". It must be sent the cadence's cover.`);
+  const { minutes, hours, days, months, weekdays } = parsed;
   const names = weekdays.length === WEEKDAY.size ? "*" : weekdays.map((day) => WEEKDAY_NAMES[day]).join(",");
   return [
     formatValues(minutes, MINUTE),
@@ -37,8 +39,7 @@ export function fromTildeCron(schedule: string): string | undefined {
   if (fields.length !== 5) return undefined;
   try {
     const unix = fields.with(4, (fields[4] as string).split(",").map(toUnixWeekdays).join(","));
-    return parseCron(unix.map((text, index) => parseField(text, FIELDS[index] as FieldSpec).canonical).join(" "))
-      .canonical;
+    return plainCron(unix.map((text, index) => parseField(text, FIELDS[index] as FieldSpec).canonical).join(" "));
   } catch {
     // Not a schedule that a routine could have, which the planner sees as drift.
     return undefined;

@@ -1,7 +1,7 @@
 import { byCodeUnit, printable, UNPRINTABLE } from "../../runtime/base/text.js";
 import type { Source } from "../discover/source.js";
-import { looksGenerated, looksLikePassword } from "../scan/generated.js";
 import { type Finding, scanTexts } from "../scan/scan.js";
+import { looksGenerated, looksLikePassword } from "../scan/values.js";
 import type { Diagnostic, Report } from "./diagnostic.js";
 import type { Problem } from "./problem.js";
 

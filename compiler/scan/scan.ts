@@ -1,61 +1,59 @@
-import { CREDENTIAL_RULES } from "./credentials.js";
-import { LABELLED_RULE } from "./labelled.js";
-import { LINK_RULE } from "./links.js";
-import { PERSONAL_RULES } from "./personal.js";
-import type { Finding } from "./rule.js";
-import { findKnownSecrets } from "./secretlint.js";
+import { CREDENTIALS } from "./credentials.js";
+import { EMAIL } from "./email.js";
+import { GUESSES } from "./guesses.js";
+import { LINKS } from "./links.js";
+import { NUMBERS } from "./numbers.js";
+import type { Family, Finding } from "./rule.js";
+import { findKnownSecrets, SECRETLINT_CUE } from "./secretlint.js";
 
 export type { Finding };
 
-const RULES = [...CREDENTIAL_RULES, LABELLED_RULE, LINK_RULE, ...PERSONAL_RULES];
-/** No pattern matches across this, so texts cannot affect one another. */
-const SEPARATOR = "\n\0\n";
-/** secretlint has a fixed cost per call, and a quadratic one in the findings of a call. */
-const BATCH_LENGTH = 64 * 1024;
+export const FAMILIES: Family[] = [CREDENTIALS, LINKS, GUESSES, EMAIL, NUMBERS];
 
-/** The secrets and personal data in each text, in order of their start. */
+/** The secrets and personal data in each text, in order of their start. A clean text costs no `await`. */
 export async function scanTexts(texts: string[]): Promise<Finding[][]> {
-  const results: Finding[][] = texts.map(() => []);
-  for (let first = 0; first < texts.length; ) {
-    let [last, length] = [first, 0];
-    while (last < texts.length && length < BATCH_LENGTH) length += (texts[last++] as string).length + SEPARATOR.length;
-    let [index, offset] = [first, 0];
-    for (const finding of await scan(texts.slice(first, last).join(SEPARATOR))) {
-      while (finding.start >= offset + (texts[index] as string).length + SEPARATOR.length) {
-        offset += (texts[index++] as string).length + SEPARATOR.length;
+  const results: Finding[][] = [];
+  for (const text of texts) {
+    const findings = SECRETLINT_CUE.test(text) ? await findKnownSecrets(text) : [];
+    for (const { cue, rules } of FAMILIES) {
+      if (!cue.test(text)) continue;
+      for (const { id, kind, what, pattern, confirm } of rules) {
+        // Not matchAll, which copies the pattern for each text.
+        for (let match = matchFrom(pattern, text, 0); match; ) {
+          const end = match.index + match[0].length;
+          const pending = confirm(match);
+          const verdict = pending instanceof Promise ? await pending : pending;
+          if (verdict)
+            findings.push({ rule: id, kind, what, ...(verdict === true ? { start: match.index, end } : verdict) });
+          match = matchFrom(pattern, text, end);
+        }
       }
-      const end = Math.min(finding.end - offset, (texts[index] as string).length);
-      if (finding.start - offset < end) results[index]?.push({ ...finding, start: finding.start - offset, end });
     }
-    first = last;
+    results.push(findings.length > 1 ? mergeOverlaps(findings) : findings);
   }
   return results;
 }
 
-async function scan(text: string): Promise<Finding[]> {
-  const findings = await findKnownSecrets(text);
-  for (const { kind, what, pattern, confirm } of RULES) {
-    for (const match of text.matchAll(pattern)) {
-      if (confirm && !confirm(match)) continue;
-      const { lead = "", ahead = "", value = lead + match[0] } = match.groups ?? {};
-      const end = match.index + match[0].length + ahead.length;
-      findings.push({ kind, what, start: end - value.length, end });
-    }
-  }
-  return mergeOverlaps(findings.sort((a, b) => a.start - b.start));
+/** Sets the position each time, since another scan may use the pattern while this one waits. */
+function matchFrom(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset;
+  return pattern.exec(text);
 }
 
-/** One value is one finding, of its gravest kind, so that `allow` cannot let through what else it is. */
-function mergeOverlaps(sorted: Finding[]): Finding[] {
+export function isWaivable({ kind }: Finding): boolean {
+  return kind !== "credential" && kind !== "link";
+}
+
+/** One value is one finding, unless it is of two waivable kinds: `allow` must not let through what else it is. */
+export function mergeOverlaps(findings: Finding[]): Finding[] {
   const merged: Finding[] = [];
-  const isSecret = ({ kind }: Finding): boolean => kind === "credential" || kind === "link";
-  for (const finding of sorted) {
+  for (const finding of findings.toSorted((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
-    if (!last || finding.start >= last.end || (last.kind !== finding.kind && !isSecret(last) && !isSecret(finding))) {
+    if (!last || finding.start >= last.end || (last.kind !== finding.kind && isWaivable(last) && isWaivable(finding))) {
       merged.push(finding);
     } else {
-      const { kind, what } = isSecret(finding) && !isSecret(last) ? finding : last;
-      Object.assign(last, { kind, what, end: Math.max(last.end, finding.end) });
+      const { rule, kind, what } = isWaivable(last) && !isWaivable(finding) ? finding : last;
+      Object.assign(last, { rule, kind, what, end: Math.max(last.end, finding.end) });
     }
   }
   return merged;

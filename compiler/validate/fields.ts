@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { LabelsSchema } from "../../runtime/model/manifest.js";
 
-const Allowed = v.picklist(["email", "phone", "number"]);
+const Allowed = v.picklist(["email", "phone", "number", "example-secret"]);
 
 /** The fields of a Markdown routine. A TypeScript one has `prompt` as well. */
 export const FrontMatterSchema = v.strictObject({
@@ -17,7 +17,7 @@ export const FrontMatterSchema = v.strictObject({
   allow: v.optional(
     v.pipe(
       v.union([v.array(Allowed), Allowed]),
-      v.description("Kinds of personal data that this routine holds on purpose."),
+      v.description("Kinds of personal data, or examples of secrets, that this routine holds on purpose."),
     ),
   ),
 });

@@ -3,7 +3,8 @@ import { parseCron } from "../../runtime/cadence/parse.js";
 import type { Routine } from "../../runtime/model/manifest.js";
 import { type Place, type Problem, problemsOf } from "../diagnostics/problem.js";
 import type { Draft } from "../read/draft.js";
-import { type Finding, scanTexts } from "../scan/scan.js";
+import { findNamedSecrets } from "../scan/guesses.js";
+import { type Finding, mergeOverlaps, scanTexts } from "../scan/scan.js";
 import { checkFields } from "./check-fields.js";
 import { normalisePrompt } from "./prompt.js";
 
@@ -29,8 +30,8 @@ export async function validateDrafts(drafts: Draft[]): Promise<Validated[]> {
   for (const { draft, content, allow, problems } of checked) {
     for (const label of [undefined, ...Object.keys(content.labels)]) {
       const text = texts[index] as string;
-      const refused = findings[index++]?.filter(({ kind }) => !allow.includes(kind)) ?? [];
-      for (const finding of (refused.length > 0 ? refused : namedSecrets(text, draft)).slice(0, FINDINGS_PER_TEXT)) {
+      const found = mergeOverlaps([...(findings[index++] ?? []), ...findNamedSecrets(text, draft.secrets ?? [])]);
+      for (const finding of found.filter(({ kind }) => !allow.includes(kind)).slice(0, FINDINGS_PER_TEXT)) {
         const secret = text.slice(finding.start, finding.end);
         if (label === undefined)
           problems.push(
@@ -41,15 +42,6 @@ export async function validateDrafts(drafts: Draft[]): Promise<Validated[]> {
     }
   }
   return checked;
-}
-
-function namedSecrets(text: string, { secrets }: Draft): Finding[] {
-  return [...(secrets ?? [])].flatMap(([value, name]) => {
-    const start = text.indexOf(value);
-    return start < 0
-      ? []
-      : { kind: "credential", what: `the secret constant ${name}`, start, end: start + value.length };
-  });
 }
 
 /** Every check but the scan. */
@@ -71,8 +63,12 @@ export function checkDraft(draft: Draft): Validated & { allow: string[] } {
   return { draft, content, allow: [allow].flat(), problems };
 }
 
-function findingProblem(subject: string, { kind, what }: Finding, secret: string, at: Place): Problem {
-  const message = `${subject} holds ${what}.`;
+function findingProblem(subject: string, { rule, kind, what }: Finding, secret: string, at: Place): Problem {
+  const message = `${subject} holds ${what} (rule ${rule}).`;
+  if (kind === "example-secret") {
+    const hint = `If it is only an example, add allow: ["example-secret"]. If it is real: ${KEEP_OUT}`;
+    return { code: "secret", message, hint, at, secret };
+  }
   if (kind === "credential") return { code: "secret", message, hint: KEEP_OUT, at, secret };
   if (kind === "link")
     return { code: "secret-link", message, hint: "Have a tool make a fresh link during the run.", at, secret };

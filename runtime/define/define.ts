@@ -1,7 +1,7 @@
 import type { CheckedCron } from "./literal.js";
 
 /** A kind of personal data that a routine may hold on purpose. */
-export type Allowed = "email" | "phone" | "number";
+export type Allowed = "email" | "phone" | "number" | "example-secret";
 
 /** Recurring work for the primary agent. The file's path under `routines/` is its slug. */
 export interface RoutineDefinition<Cron = string, Prompt = string> {

@@ -1,6 +1,6 @@
 import { formatBytes, LIMITS } from "../../../runtime/base/limits.js";
 import { type Place, placeIn, problemsOf, Refusal, refuse, type Span } from "../../diagnostics/problem.js";
-import { isNamedSecret } from "../../scan/labelled.js";
+import { isNamedSecret } from "../../scan/guesses.js";
 import type { ImportedFile } from "./imports.js";
 import type { Expression, Import, Name, Primitive } from "./module.js";
 import { refuseDepth } from "./parser.js";

@@ -1,7 +1,8 @@
 import { plural, printable } from "../../runtime/base/text.js";
+import type { Action } from "../../runtime/deploy/action.js";
 import type { Progress } from "../../runtime/deploy/apply-steps.js";
-import type { Action, Policy } from "../../runtime/deploy/decide.js";
 import { applyPlan, planRoutines } from "../../runtime/deploy/plan.js";
+import type { Policy } from "../../runtime/deploy/step.js";
 import { builtManifest, requireFresh } from "../manifests.js";
 import { formatPlan } from "../output/plan.js";
 import { failure } from "../output/report.js";
@@ -59,7 +60,9 @@ function summary(actions: Action[], interrupted: boolean): string {
   );
   if (failed.length === 0) return `Deployed: ${applied}.`;
   if (interrupted) return `Interrupted after ${applied}, with ${failed.length} left. Deploy again to finish.`;
-  const lines = failed.slice(0, FAILURES_SHOWN).map(({ id, slug, error }) => `  ${printable(slug ?? id)}: ${error}`);
+  const lines = failed
+    .slice(0, FAILURES_SHOWN)
+    .map(({ id, slug, error }) => `  ${printable(slug ?? id ?? "")}: ${error}`);
   if (failed.length > lines.length) lines.push(`  and ${failed.length - lines.length} more, which --json lists`);
   return [
     `\nApplied ${applied}, but ${plural(failed.length, "routine")} failed. Deploying again is safe.`,

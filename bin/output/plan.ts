@@ -1,14 +1,15 @@
 import { printable } from "../../runtime/base/text.js";
-import type { Action } from "../../runtime/deploy/decide.js";
-import type { Target } from "../../runtime/tilde/open.js";
+import type { Action } from "../../runtime/deploy/action.js";
+import type { Target } from "../../runtime/scheduler/scheduler.js";
 import { coloursFor, table } from "./terminal.js";
 
 const KINDS = ["create", "update", "delete", "no-op", "retain"] as const;
 /** Beyond this, unchanged routines would bury the changes. The summary still counts them. */
 const QUIET_ROWS = 20;
 
-export function formatTarget({ orgId, teamId, agentId, installation }: Target): string {
-  return printable(`Org ${orgId}, team ${teamId}, agent ${agentId}, installation ${installation}`);
+export function formatTarget({ orgId, teamId, url, agentId, installation }: Target): string {
+  const place = url ? `Tilde at ${url}` : `Org ${orgId}, team ${teamId}`;
+  return printable(`${place}, agent ${agentId}, installation ${installation}`);
 }
 
 export function formatPlan(target: Target, actions: readonly Action[]): string {
@@ -26,7 +27,7 @@ export function formatPlan(target: Target, actions: readonly Action[]): string {
       error && red(`error: ${error}`),
     ];
     return [
-      [`  ${tint[action](action)}`, printable(slug ?? id), summary],
+      [`  ${tint[action](action)}`, printable(slug ?? id ?? ""), summary],
       ...details.flatMap((line) => (line ? [["", "", line]] : [])),
     ];
   });

@@ -1,7 +1,7 @@
-import { isFailure, type RunOutcome } from "../../runtime/status/run.js";
+import { isFailure, type Outcome } from "../../runtime/model/outcome.js";
 import { coloursFor } from "./terminal.js";
 
-export function paintStatus(run: RunOutcome): string {
+export function paintStatus(run: Outcome): string {
   const { green, red, yellow } = coloursFor(process.stdout);
   const tint = run.status === "completed" ? green : isFailure(run) || run.status === "missed" ? red : yellow;
   return tint(run.status);

@@ -1,75 +1,69 @@
-// How a remote routine stands to its source. Deploy, status and the endpoint all judge by these.
-
-import { isTick } from "../cadence/ticks.js";
-import type { Routine } from "../model/manifest.js";
-import { withMarker } from "../model/marker.js";
+// How a routine in Tilde stands to its source.
+import { cadenceOf } from "../cadence/cadence.js";
+import type { Manifest, Routine } from "../model/manifest.js";
 import type { Stamp } from "../model/stamp.js";
-import type { Target } from "../tilde/open.js";
-import { type Owner, routineIdOf, triggerIdOf } from "../tilde/rest/ids.js";
-import type { RemoteRoutine, RemoteTrigger, RoutineWrite } from "../tilde/rest/records.js";
+import type { Deployed, Desired } from "../scheduler/scheduler.js";
 
-export type Change = "cron" | "prompt" | "enabled" | "labels" | "name" | "agent" | "triggers" | "stamp";
+export type Change =
+  "cron" | "timezone" | "prompt" | "enabled" | "overlap" | "labels" | "name" | "agent" | "triggers" | "stamp";
 
-export function writeOf(target: Target, { slug, cron, prompt, enabled, labels, digest }: Routine): RoutineWrite {
-  const id = routineIdOf(target, slug);
-  return {
-    id,
-    triggerId: triggerIdOf(target, slug),
-    agentId: target.agentId,
-    name: slug,
-    instruction: withMarker(prompt, id),
-    cron,
+export function desiredOf({ installation, environment }: Manifest, routine: Routine): Desired {
+  const { slug, cron, timezone, prompt, enabled, labels, overlap, digest } = routine;
+  const { cover, hasSpares } = cadenceOf(routine);
+  const stamp: Stamp = {
+    installation,
+    slug,
+    labels,
+    digest,
     enabled,
-    stamp: { installation: target.installation, slug, labels, digest, enabled },
+    ...((cover !== cron || timezone !== "UTC") && { cadence: { cron, timezone } }),
+    ...(overlap && { overlap }),
+    ...(environment && { environment }),
   };
+  return { slug, prompt, cron: cover, guarded: hasSpares, enabled, stamp };
 }
 
-/** The stamp, if the routine's id is the one derived from it. A copy has the stamp but not the id. */
-export function genuineStamp(owner: Owner, { id, stamp }: RemoteRoutine): Stamp | undefined {
-  return stamp && id === routineIdOf(owner, stamp.slug) ? stamp : undefined;
-}
-
-export function ownStamp(target: Target, remote: RemoteRoutine): Stamp | undefined {
-  return remote.stamp?.installation === target.installation ? genuineStamp(target, remote) : undefined;
-}
-
-/** The trigger that a deploy made or, if someone replaced it, the first. */
-export function mainTrigger({ triggers }: RemoteRoutine, triggerId: string): RemoteTrigger | undefined {
-  return triggers.find(({ id }) => id === triggerId) ?? triggers[0];
-}
-
-function isOn(remote: RemoteRoutine, triggerId: string): boolean {
-  return remote.enabled && (mainTrigger(remote, triggerId)?.enabled ?? true);
-}
-
-/** Off, though no deploy switched it off. A lost stamp counts, as the edit that stopped a routine may have cleared it. */
-export function isPaused(remote: RemoteRoutine, triggerId: string): boolean {
-  return !isOn(remote, triggerId) && (remote.stamp?.enabled ?? true);
-}
-
-/** Found in the live fields, not by trusting the stamp. */
-export function changesOf(write: RoutineWrite, remote: RemoteRoutine): Change[] {
-  const { stamp } = remote;
-  const trigger = mainTrigger(remote, write.triggerId);
+/** Found in the live fields where there are any, and not by trusting the stamp. */
+export function changesOf(desired: Desired, deployed: Deployed): Change[] {
+  const [wanted, { stamp, altered }] = [desired.stamp, deployed];
+  const timezone = stamp !== undefined && zoneOf(stamp) !== zoneOf(wanted);
+  const authoredCron = (stamp?.cadence?.cron ?? deployed.cron) !== (wanted.cadence?.cron ?? desired.cron);
+  // A new zone brings a new cover and perhaps the guard line, which are no changes of their own.
+  const cron = (stamp !== undefined && authoredCron) || (!timezone && deployed.cron !== desired.cron);
   const differences: Record<Exclude<Change, "stamp">, boolean> = {
-    cron: trigger?.cron !== write.cron,
-    prompt: remote.instruction.trimEnd() !== write.instruction,
-    enabled: write.enabled ? !isOn(remote, write.triggerId) : remote.enabled || stamp?.enabled === true,
-    labels: stamp !== undefined && !sameLabels(stamp.labels ?? {}, write.stamp.labels ?? {}),
-    name: remote.name !== write.name,
-    agent: remote.agentId !== write.agentId,
-    triggers: remote.triggers.length !== 1 || trigger?.id !== write.triggerId,
+    cron,
+    timezone,
+    prompt:
+      deployed.prompt !== desired.prompt ||
+      altered.includes("marker") ||
+      (!cron && !timezone && deployed.guarded !== desired.guarded),
+    enabled: desired.enabled ? !deployed.enabled : deployed.mayFire || (stamp?.enabled ?? false) !== wanted.enabled,
+    overlap: stamp !== undefined && stamp.overlap !== wanted.overlap,
+    labels: stamp?.labels !== undefined && !sameLabels(stamp.labels, wanted.labels ?? {}),
+    name: altered.includes("name"),
+    agent: altered.includes("agent"),
+    triggers: altered.includes("triggers"),
   };
-  const changes = Object.keys(differences).filter((key) => differences[key as keyof typeof differences]) as Change[];
-  const isOurs = stamp?.installation === write.stamp.installation && stamp.slug === write.name;
-  const isCurrent = stamp?.digest === write.stamp.digest && stamp.enabled === write.enabled;
+  const changes = (Object.keys(differences) as (keyof typeof differences)[]).filter((field) => differences[field]);
+  const isOurs =
+    stamp?.installation === wanted.installation &&
+    stamp.slug === wanted.slug &&
+    stamp.environment === wanted.environment;
+  const isCurrent = stamp?.digest === wanted.digest && stamp.enabled === wanted.enabled;
   return !isOurs || (changes.length === 0 && !isCurrent) ? [...changes, "stamp"] : changes;
 }
 
-/** Tilde's next run, if it shows that Tilde reads the cron otherwise than we do. */
-export function wrongNextRun(write: RoutineWrite, remote: RemoteRoutine): Date | undefined {
-  const next = write.enabled ? mainTrigger(remote, write.triggerId)?.nextRunAt : undefined;
-  return next && !isTick(write.cron, next) ? next : undefined;
+/** Whether Tilde stored another cron than it was sent, or shows by its next run that it reads ours otherwise. */
+export function hasWrongCron({ cron }: Desired, { mayFire, nextRunAt, cron: stored = cron }: Deployed): boolean {
+  return mayFire && (stored !== cron || (nextRunAt !== undefined && !firesAt(cron, nextRunAt)));
+}
+
+export function firesAt(cron: string, time: Date): boolean {
+  return cadenceOf({ cron, timezone: "UTC" }).isDue(time);
+}
+
+function zoneOf({ cadence }: Stamp): string {
+  return cadence?.timezone ?? "UTC";
 }
 
 function sameLabels(a: Record<string, string>, b: Record<string, string>): boolean {

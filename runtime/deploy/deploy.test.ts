@@ -149,21 +149,21 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     expect([(await applyPlan(plan)).ok, tilde.routine("a").enabled, tilde.writes.length]).toEqual([false, false, 1]);
   });
 
-  test.each([
-    [{ "retry-after": "0.01" }, 1],
-    [{}, 2],
-  ])("nor a create that is tried again after a 503 with %j", async (headers, read) => {
-    const { tilde, deploy } = await deployed();
-    let reads = 0;
-    tilde.failNext("automations-put", { status: 503, headers });
-    const fail = tilde.intercept;
-    tilde.intercept = (call) => {
-      if (call.operation === "automations-get" && ++reads === read)
-        tilde.add({ ...tilde.writes[0].body, enabled: false }, call.routineId);
-      return fail?.(call);
-    };
-    expect([(await deploy([a])).ok, tilde.routine("a").enabled]).toEqual([false, false]);
-  });
+  test.each([{ "retry-after": "0.01" }, {}])(
+    "nor a create that is tried again after a 503 with %j",
+    async (headers) => {
+      const { tilde, deploy } = await deployed();
+      let reads = 0;
+      tilde.failNext("automations-put", { status: 503, headers });
+      const fail = tilde.intercept;
+      tilde.intercept = (call) => {
+        if (call.operation === "automations-get" && ++reads === 1)
+          tilde.add({ ...tilde.writes[0].body, enabled: false }, call.routineId);
+        return fail?.(call);
+      };
+      expect([(await deploy([a])).ok, tilde.routine("a").enabled]).toEqual([false, false]);
+    },
+  );
 
   test("a routine that stops being ours after the plan is not deleted, and the deploy says so", async () => {
     const { tilde } = await deployed(a);

@@ -1,11 +1,16 @@
 import type { RoutineError } from "../base/errors.js";
+import { shared } from "../base/signals.js";
 import type { Manifest } from "../model/manifest.js";
 import { verifyManifest } from "../model/read-manifest.js";
-import { connect, type RemoteOptions, shared, type Target } from "../tilde/open.js";
-import type { Job } from "./apply-step.js";
+import type { Target } from "../scheduler/scheduler.js";
+import { openScheduler, type RemoteOptions } from "../tilde/open.js";
+import { type Action, actionOf } from "./action.js";
 import { applySteps, type Progress } from "./apply-steps.js";
-import type { Action, Policy, Step } from "./decide.js";
-import { planSteps, refusalOf } from "./plan-steps.js";
+import type { Rules } from "./decide.js";
+import { planSteps, rulesOf } from "./plan-steps.js";
+import { refusalOf } from "./refusal.js";
+import type { Writer } from "./settle.js";
+import type { Policy, Step } from "./step.js";
 
 export interface PlanOptions extends RemoteOptions, Policy {}
 
@@ -31,18 +36,19 @@ export interface Deployment {
 }
 
 /** What applying needs and a plan must not show. */
-const hidden = new WeakMap<Plan, { steps: Step[]; job: Omit<Job, "signal"> }>();
+const hidden = new WeakMap<Plan, { steps: Step[]; rules: Rules; writer: Omit<Writer, "signal"> }>();
 
 /** Reads Tilde, and says what would make it match the manifest. It writes nothing. */
 export async function planRoutines(manifest: Manifest, options: PlanOptions = {}): Promise<Plan> {
   verifyManifest(manifest);
-  const { scheduler, target, call } = await connect(manifest, options);
-  const steps = planSteps(target, manifest, await scheduler.listRoutines(call), options);
+  const { signal, timing = {} } = options;
+  const scheduler = await openScheduler(manifest, options);
+  const steps = planSteps(manifest, await scheduler.list({ signal }), options);
   const refusal = refusalOf(manifest, steps, options);
   // Frozen, as an edit to it would not change what is applied.
-  const actions = Object.freeze(steps.map(({ action }) => action));
-  const plan: Plan = Object.freeze({ target, actions, ...(refusal && { refusal }) });
-  hidden.set(plan, { steps, job: { scheduler, target, policy: options, timing: options.timing ?? {} } });
+  const actions = Object.freeze(steps.map((step) => actionOf(step, scheduler)));
+  const plan: Plan = Object.freeze({ target: scheduler.target, actions, ...(refusal && { refusal }) });
+  hidden.set(plan, { steps, rules: rulesOf(manifest, options), writer: { scheduler, timing } });
   return plan;
 }
 
@@ -51,6 +57,11 @@ export async function applyPlan(plan: Plan, { signal, onProgress }: ApplyOptions
   const work = hidden.get(plan);
   if (!work) throw new TypeError("applyPlan takes the very object that planRoutines gave: a copy holds no prompts.");
   if (plan.refusal) throw plan.refusal;
-  const actions = await applySteps(work.steps, { ...work.job, signal: shared(signal) }, onProgress);
+  const { steps, rules, writer } = work;
+  const errors = await applySteps(steps, rules, { ...writer, signal: shared(signal) }, onProgress);
+  const actions = plan.actions.map((action, index) => {
+    const error = errors.get(steps[index] as Step);
+    return error ? { ...action, error } : action;
+  });
   return { target: plan.target, actions, ok: actions.every(({ error }) => error === undefined) };
 }

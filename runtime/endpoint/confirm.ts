@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RoutineError } from "../base/errors.js";
-import { genuineStamp } from "../deploy/compare.js";
 import type { Execution, RemoteRoutine, RestClient } from "../tilde/rest/records.js";
+import { genuineStamp } from "../tilde/rest/routine.js";
 
 const CONFIRM_MS = 3000;
 const FIRST_PAUSE_MS = 50;

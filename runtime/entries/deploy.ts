@@ -1,5 +1,5 @@
 export { RoutineError } from "../base/errors.js";
-export type { Action } from "../deploy/decide.js";
+export type { Action } from "../deploy/action.js";
 export {
   type ApplyOptions,
   applyPlan,
@@ -9,10 +9,11 @@ export {
   planRoutines,
 } from "../deploy/plan.js";
 export type { Manifest, Routine } from "../model/manifest.js";
+export type { RunStatus } from "../model/outcome.js";
 export { readManifest } from "../model/read-manifest.js";
-export type { Run, RunStatus } from "../status/run.js";
+export type { Target } from "../scheduler/scheduler.js";
+export type { Run } from "../status/run.js";
 export { type RunOptions, runRoutine, type StartedRun } from "../status/run-now.js";
 export { type RunsOptions, routineRuns } from "../status/runs.js";
 export { type RoutineStatus, routineStatus, type Status, type StatusOptions } from "../status/status.js";
 export type { TildeOptions } from "../tilde/access.js";
-export type { Target } from "../tilde/open.js";

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../base/time.js";
 import type { SkipReason, TerminalStatus } from "./ending.js";
 
 /** `unknown`: Tilde handed the run off, and has no record of how it ended. */
@@ -14,4 +15,11 @@ export interface Outcome {
   reason?: string;
   /** The tick that the run itself said it was for, in ISO 8601. */
   scheduledAt?: string;
+}
+
+/** Far past any time-out that the REST API allows a turn. */
+export const ABANDONED_MS = HOUR_MS;
+
+export function isFailure({ status }: Pick<Outcome, "status">): boolean {
+  return status === "failed" || status === "timed-out" || status === "needs-interaction";
 }

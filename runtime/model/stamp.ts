@@ -1,4 +1,5 @@
-import type { CadenceSpec } from "../cadence/cadence.js";
+import * as v from "valibot";
+import { type CadenceSpec, cadenceOf } from "../cadence/cadence.js";
 
 /** The commit that a deploy was made from. */
 export interface Revision {
@@ -23,3 +24,35 @@ export interface Stamp {
   revision?: Revision;
   environment?: string;
 }
+
+const Time = v.pipe(
+  v.string(),
+  v.check((text) => !Number.isNaN(Date.parse(text))),
+);
+
+function isReadable(spec: CadenceSpec): boolean {
+  try {
+    return Boolean(cadenceOf(spec).cover);
+  } catch {
+    return false;
+  }
+}
+
+/** A field that was damaged reads as absent, which a deploy then puts right. */
+function unlessDamaged<Value>(schema: v.GenericSchema<Value>): v.GenericSchema<unknown, Value | undefined> {
+  return v.fallback(v.optional(schema), undefined);
+}
+
+/** A damaged stamp still says whose it is. */
+export const StampSchema: v.GenericSchema<unknown, Stamp> = v.object({
+  installation: v.string(),
+  slug: v.fallback(v.string(), ""),
+  labels: v.fallback(v.record(v.string(), v.string()), {}),
+  digest: v.fallback(v.string(), ""),
+  enabled: v.fallback(v.boolean(), true),
+  cadence: unlessDamaged(v.pipe(v.object({ cron: v.string(), timezone: v.string() }), v.check(isReadable))),
+  overlap: unlessDamaged(v.literal("allow")),
+  since: unlessDamaged(Time),
+  revision: unlessDamaged(v.object({ commit: v.string(), time: Time })),
+  environment: unlessDamaged(v.string()),
+});

@@ -1,5 +1,4 @@
 import { setTimeout } from "node:timers/promises";
-import pRetry from "p-retry";
 import { SchedulerError } from "./error.js";
 
 export interface Timing {
@@ -13,21 +12,34 @@ const TRIES = 5;
 /** Asked to wait longer than this, a deploy fails and says so, since it would seem to hang. */
 const LONGEST_WAIT_MS = 60_000;
 
-/** Tries again after a transient failure, waiting at least as long as the scheduler asked. Tries count from 1. */
-export function withRetries<T>(
-  attempt: (tryNumber: number) => Promise<T>,
+/** Whether a try that failed may be followed by another. Tries count from 1. */
+export function hasTriesLeft({ retryAfterMs }: SchedulerError, tryNumber: number): boolean {
+  return tryNumber < TRIES && retryAfterMs <= LONGEST_WAIT_MS;
+}
+
+/** Waits at least as long as Tilde asked. The pause is spread out, so that many callers do not come back together. */
+export async function pauseAfter(
+  { retryAfterMs }: SchedulerError,
+  tryNumber: number,
   { backoffMs = 150 }: Timing,
   signal?: AbortSignal,
+): Promise<void> {
+  const pause = Math.max(0, retryAfterMs) + backoffMs * 2 ** (tryNumber - 1) * (1 + Math.random());
+  await setTimeout(pause, undefined, { signal }).catch(() => signal?.throwIfAborted());
+}
+
+/** Tries again after a transient failure. */
+export async function withRetries<T>(
+  attempt: (tryNumber: number) => Promise<T>,
+  timing: Timing,
+  signal?: AbortSignal,
 ): Promise<T> {
-  return pRetry(attempt, {
-    retries: TRIES - 1,
-    minTimeout: backoffMs,
-    randomize: true,
-    ...(signal && { signal }),
-    async shouldRetry({ error }) {
-      if (!(error instanceof SchedulerError) || !error.transient || error.retryAfterMs > LONGEST_WAIT_MS) return false;
-      if (error.retryAfterMs > 0) await setTimeout(error.retryAfterMs, undefined, { signal });
-      return true;
-    },
-  });
+  for (let tryNumber = 1; ; tryNumber++) {
+    try {
+      return await attempt(tryNumber);
+    } catch (error) {
+      if (!(error instanceof SchedulerError && error.transient && hasTriesLeft(error, tryNumber))) throw error;
+      await pauseAfter(error, tryNumber, timing, signal);
+    }
+  }
 }

@@ -7,6 +7,14 @@ export interface CallOptions {
   signal?: AbortSignal | undefined;
 }
 
+/** Whose routines a scheduler is opened for. A manifest will do. */
+export interface Subject {
+  agentId: string;
+  installation: string;
+  /** The source's, if it is at hand. An error of Tilde's that echoes one of these prompts is withheld. */
+  routines: readonly { slug: string; prompt: string }[];
+}
+
 /** Whose routines, and where. */
 export interface Target {
   agentId: string;
@@ -139,6 +147,8 @@ export interface Scheduler {
   readonly target: Target;
   /** As it was when the scheduler was opened. */
   readonly agent: AgentState;
+  /** Set if two creates at one moment can both succeed, so that the later replaces the earlier. */
+  readonly createCanReplace?: true;
   /** How many writes are worth having under way at once, in a deploy that has `total` of them. */
   concurrency(total: number): number;
   /** The agent's routines and, where the API can list them, those of other agents that have a stamp. */

@@ -1,4 +1,4 @@
-import { isFailure } from "./run.js";
+import { isFailure } from "../model/outcome.js";
 import type { RoutineStatus } from "./status.js";
 
 export type Health = "failing" | "attention" | "healthy" | "off";

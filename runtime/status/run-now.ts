@@ -2,14 +2,11 @@ import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { RoutineError } from "../base/errors.js";
 import type { Manifest } from "../model/manifest.js";
-import { promptOf } from "../model/marker.js";
+import type { Outcome } from "../model/outcome.js";
 import { SchedulerError } from "../scheduler/error.js";
+import type { StartedRun as Started } from "../scheduler/scheduler.js";
 import type { RemoteOptions } from "../tilde/open.js";
-import { runIdOf } from "../tilde/rest/ids.js";
-import type { CallOptions, RestClient } from "../tilde/rest/records.js";
-import { notReady } from "./agent.js";
-import { type Deployed, findDeployed } from "./deployed.js";
-import { outcomeOf, outcomeOfTurns, type RunOutcome } from "./run.js";
+import { type Found, findDeployed } from "./find.js";
 import { syncOf } from "./sync.js";
 
 export interface RunOptions extends RemoteOptions {
@@ -24,42 +21,34 @@ export interface RunOptions extends RemoteOptions {
   onStarted?: (run: StartedRun) => void;
 }
 
-export interface StartedRun extends Partial<RunOutcome> {
-  routineId: string;
-  runId: string;
-  sessionId: string;
-}
+export interface StartedRun extends Started, Partial<Outcome> {}
 
 const FOLLOW_MS = 330_000;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 2000];
 
 /** Asks Tilde to run a routine once, through the path that a scheduled tick takes. */
 export async function runRoutine(manifest: Manifest, slug: string, options: RunOptions = {}): Promise<StartedRun> {
-  const deployed = await findDeployed(manifest, slug, options);
-  requireRunnable(deployed, slug, options.deployed ?? false);
-  const { scheduler, remote } = deployed;
-  const { signal } = deployed.call;
-  const runId = runIdOf(remote.id, options.idempotencyKey ?? randomUUID());
-  const sessionId = await scheduler
-    .startRun(remote.id, runId, { signal, prompts: [promptOf(remote.instruction)] })
-    .catch((error) => {
-      if (!(error instanceof SchedulerError)) throw error;
-      const hint = error.transient
-        ? `It may have started: look at "openbot routine runs ${slug}" before you run it again.`
-        : error.hint;
-      throw new RoutineError(
-        error.code,
-        error.message,
-        hint ?? (remote.enabled ? undefined : "It is switched off, and Tilde may run only routines that are on."),
-      );
-    });
-  const run: StartedRun = { routineId: remote.id, runId, sessionId };
+  const found = await findDeployed(manifest, slug, options);
+  requireRunnable(found, slug, options.deployed ?? false);
+  const { scheduler, deployed } = found;
+  const { signal } = options;
+  const run = await scheduler.runNow(deployed, options.idempotencyKey ?? randomUUID(), { signal }).catch((error) => {
+    if (!(error instanceof SchedulerError)) throw error;
+    const hint = error.transient
+      ? `It may have started: look at "openbot routine runs ${slug}" before you run it again.`
+      : error.hint;
+    throw new RoutineError(
+      error.code,
+      error.message,
+      hint ?? (deployed.mayFire ? undefined : "It is switched off, and Tilde may run only routines that are on."),
+    );
+  });
   options.onStarted?.(run);
-  return options.follow ? { ...run, ...(await follow(scheduler, run, options.timeoutMs ?? FOLLOW_MS, signal)) } : run;
+  return options.follow ? { ...run, ...(await awaitEnding(found, run, options.timeoutMs ?? FOLLOW_MS, signal)) } : run;
 }
 
-function requireRunnable({ agent, step }: Deployed, slug: string, asDeployed: boolean): void {
-  const problem = notReady(agent);
+function requireRunnable({ scheduler, step }: Found, slug: string, asDeployed: boolean): void {
+  const problem = scheduler.agent.cannotRun;
   if (problem) throw new RoutineError("agent-not-ready", problem);
   const { detail } = syncOf(step);
   if (detail === undefined || asDeployed) return;
@@ -67,30 +56,15 @@ function requireRunnable({ agent, step }: Deployed, slug: string, asDeployed: bo
   throw new RoutineError("routine-differs", `The deployed ${slug} differs from its source. ${detail}`, hint);
 }
 
-/** Where a run stands now. */
-export async function runProgress(
-  scheduler: RestClient,
-  { routineId, sessionId }: Omit<StartedRun, "runId">,
-  call: CallOptions,
-): Promise<RunOutcome> {
-  const outcome = outcomeOfTurns(await scheduler.listTurns(sessionId, call));
-  if (outcome) return outcome;
-  // A run that Tilde could not hand off has no turn, and never will.
-  const execution = (await scheduler.listExecutions(routineId, { count: 1, sessionId, ...call })).find(
-    (row) => row.sessionId === sessionId,
-  );
-  return execution?.errorText ? outcomeOf(execution, [], new Date()) : { status: "running" };
-}
-
-async function follow(
-  scheduler: RestClient,
+async function awaitEnding(
+  { scheduler, deployed }: Found,
   run: StartedRun,
   timeoutMs: number,
   outer: AbortSignal | undefined,
-): Promise<RunOutcome> {
+): Promise<Outcome> {
   const deadline = AbortSignal.timeout(timeoutMs);
   const signal = outer ? AbortSignal.any([outer, deadline]) : deadline;
-  let outcome: RunOutcome = { status: "running" };
+  let outcome: Outcome = { status: "running" };
   for (
     let pause = FIRST_PAUSE_MS;
     outcome.status === "running" && !deadline.aborted;
@@ -98,7 +72,7 @@ async function follow(
   ) {
     try {
       await setTimeout(pause, undefined, { signal });
-      outcome = await runProgress(scheduler, run, { signal });
+      outcome = await scheduler.readRun(deployed, run, { signal, now: new Date() });
     } catch (error) {
       // The run goes on whether or not Tilde answers us.
       if (!deadline.aborted && !(error instanceof SchedulerError && error.transient)) throw error;

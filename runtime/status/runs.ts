@@ -1,7 +1,8 @@
 import pMap from "p-map";
+import { shared } from "../base/signals.js";
 import { byCodeUnit } from "../base/text.js";
 import type { Manifest } from "../model/manifest.js";
-import { findDeployed } from "./deployed.js";
+import { findDeployed } from "./find.js";
 import { missedTicks } from "./missed.js";
 import { type Run, readRun } from "./run.js";
 import type { StatusOptions } from "./status.js";
@@ -20,15 +21,13 @@ export async function routineRuns(
   options: RunsOptions = {},
 ): Promise<{ runs: Run[] }> {
   const { limit = 20, now = new Date() } = options;
-  const { scheduler, remote, call } = await findDeployed(manifest, slug, options);
-  const { signal } = call;
-  const executions = await scheduler.listExecutions(remote.id, { count: limit, signal });
-  const fired = await pMap(
-    executions.slice(0, limit),
-    (execution) => readRun(scheduler, remote, execution, now, { signal }),
-    { concurrency: 20 },
-  );
-  const missed = missedTicks(remote, executions, now, limit).map(
+  const { scheduler, deployed } = await findDeployed(manifest, slug, options);
+  const signal = shared(options.signal);
+  const { runs } = await scheduler.listRuns(deployed, { count: limit, now, signal });
+  const fired = await pMap(runs.slice(0, limit), (record) => readRun(scheduler, deployed, record, { now, signal }), {
+    concurrency: 20,
+  });
+  const missed = missedTicks(deployed, runs, now, limit).map(
     (tick): Run => ({
       status: "missed",
       trigger: "schedule",

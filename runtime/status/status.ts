@@ -1,16 +1,18 @@
 import pMap from "p-map";
+import { shared } from "../base/signals.js";
 import { byCodeUnit, printable } from "../base/text.js";
 import { MINUTE_MS } from "../base/time.js";
-import { describeCron } from "../cadence/describe.js";
-import type { Step } from "../deploy/decide.js";
+import { cadenceOf } from "../cadence/cadence.js";
 import { planSteps } from "../deploy/plan-steps.js";
+import type { Step } from "../deploy/step.js";
 import type { Manifest, Routine } from "../model/manifest.js";
-import { type Connection, connect, type RemoteOptions, type Target } from "../tilde/open.js";
-import type { RemoteRoutine } from "../tilde/rest/records.js";
-import { notReady, tunnelled } from "./agent.js";
+import { ABANDONED_MS, isFailure } from "../model/outcome.js";
+import { deployedCadence } from "../scheduler/deployed.js";
+import type { CallOptions, Deployed, Scheduler, Target } from "../scheduler/scheduler.js";
+import { openScheduler, type RemoteOptions } from "../tilde/open.js";
 import { missedTicks } from "./missed.js";
-import { ABANDONED_MS, isFailure, type Run, readRun } from "./run.js";
-import { type Sync, syncOf } from "./sync.js";
+import { type Run, readRun } from "./run.js";
+import { type Sync, strayOf, syncOf } from "./sync.js";
 
 export interface StatusOptions extends RemoteOptions {
   /** Default: the present. */
@@ -23,7 +25,7 @@ export interface RoutineStatus {
   agentId: string;
   /** The source's, or an orphan's own. Null if that is no cron that a routine could have. */
   cron: string | null;
-  timezone: "UTC";
+  timezone: string;
   /** The cadence in words. */
   description: string;
   /** As the source has it, or an orphan in Tilde. */
@@ -56,25 +58,25 @@ const LOOK_BACK = 10;
 
 /** The manifest beside Tilde: each routine's state, next run and last run. */
 export async function routineStatus(manifest: Manifest, options: StatusOptions = {}): Promise<Status> {
-  const connection = await connect(manifest, options);
-  const { scheduler, target, agent, call } = connection;
-  const now = options.now ?? new Date();
+  const scheduler = await openScheduler(manifest, options);
+  const { target, agent } = scheduler;
+  const call = { now: options.now ?? new Date(), signal: shared(options.signal) };
   const sources = new Map(manifest.routines.map((routine) => [routine.slug, routine]));
-  const steps = planSteps(target, manifest, await scheduler.listRoutines(call), {});
-  const strays = steps.flatMap(({ action: { id, warning, reason } }) =>
-    warning ? `The routine ${printable(id)} is ${reason}. Remove it in Tilde.` : [],
+  const steps = planSteps(manifest, await scheduler.list(call));
+  const strays = steps.map(
+    (step) => strayOf(step) && `The routine ${printable(step.deployed?.id ?? "")} ${strayOf(step)}`,
   );
   const routines = await pMap(
-    steps.filter(({ action }) => action.slug !== undefined),
+    steps.filter(({ slug }) => slug !== undefined),
     async (step) => {
-      const history = step.remote && (await readHistory(connection, step.remote, now));
-      return describe(step, sources.get(step.action.slug as string), manifest, history);
+      const history = step.deployed && (await readHistory(scheduler, step.deployed, call));
+      return describe(step, sources.get(step.slug as string), manifest, history);
     },
     { concurrency: CONCURRENCY },
   );
   return {
     target,
-    agentProblems: [notReady(agent), tunnelled(agent), ...strays].filter((problem) => problem !== undefined),
+    agentProblems: [agent.cannotRun, agent.onLaptop, ...strays].filter((problem) => problem !== undefined),
     routines: routines.sort((a, b) => byCodeUnit(a.slug, b.slug)),
   };
 }
@@ -82,26 +84,26 @@ export async function routineStatus(manifest: Manifest, options: StatusOptions =
 type History = Pick<RoutineStatus, "lastRun" | "missedAt">;
 
 async function readHistory(
-  { scheduler, call: { signal } }: Connection,
-  remote: RemoteRoutine,
-  now: Date,
+  scheduler: Scheduler,
+  routine: Deployed,
+  call: CallOptions & { now: Date },
 ): Promise<History> {
-  const executions = await scheduler.listExecutions(remote.id, { count: LOOK_BACK, signal });
-  const [missed] = missedTicks(remote, executions, now, 1);
+  const { runs } = await scheduler.listRuns(routine, { ...call, count: LOOK_BACK });
+  const [missed] = missedTicks(routine, runs, call.now, 1);
   const history: History = { lastRun: null };
-  if (missed && missed > (executions[0]?.startedAt ?? 0)) history.missedAt = missed.toISOString();
-  for (const execution of executions.slice(0, LOOK_BACK)) {
-    const run = await readRun(scheduler, remote, execution, now, { signal });
+  if (missed && missed > (runs[0]?.startedAt ?? 0)) history.missedAt = missed.toISOString();
+  for (const record of runs.slice(0, LOOK_BACK)) {
+    const run = await readRun(scheduler, routine, record, call);
     if (run.status === "running") continue;
     // A second firing of one tick must not hide how the first went.
     if (run.skipped !== "duplicate-tick") return { ...history, lastRun: run };
     history.lastRun ??= run;
   }
-  if (history.lastRun || executions.length < LOOK_BACK) return history;
+  if (history.lastRun || runs.length < LOOK_BACK) return history;
   // A frequent routine whose turns all hang may show it only in a run that is old enough to count as abandoned.
-  const older = await scheduler.listExecutions(remote.id, { count: ABANDONED_MS / MINUTE_MS + LOOK_BACK, signal });
-  for (const execution of older.slice(LOOK_BACK)) {
-    const run = await readRun(scheduler, remote, execution, now, { signal });
+  const older = await scheduler.listRuns(routine, { ...call, count: ABANDONED_MS / MINUTE_MS + LOOK_BACK });
+  for (const record of older.runs.slice(LOOK_BACK)) {
+    const run = await readRun(scheduler, routine, record, call);
     if (run.status !== "running") return { ...history, lastRun: run };
   }
   return history;
@@ -113,24 +115,23 @@ function describe(
   { agentId, agentDir }: Manifest,
   history: History | undefined,
 ): RoutineStatus {
-  const { remote, action } = step;
+  const { deployed } = step;
   const { state, detail } = syncOf(step);
-  const active = remote?.enabled ? remote.triggers.find(({ enabled }) => enabled) : undefined;
-  const cron = routine?.cron ?? remote?.triggers[0]?.cron ?? null;
+  const cadence = routine ? cadenceOf(routine) : deployed && deployedCadence(deployed);
   return {
-    slug: action.slug as string,
+    slug: step.slug as string,
     agentId,
-    cron,
-    timezone: "UTC",
-    description: cron ? describeCron(cron) : "Unknown",
-    enabled: routine?.enabled ?? active !== undefined,
+    cron: cadence?.cron ?? null,
+    timezone: cadence?.timezone ?? "UTC",
+    description: cadence?.describe() ?? "Unknown",
+    enabled: routine?.enabled ?? deployed?.enabled ?? false,
     state: state === "reconciled" && history?.lastRun && isFailure(history.lastRun) ? "error" : state,
     ...(detail && { detail }),
-    nextRunAt: active?.nextRunAt?.toISOString() ?? null,
-    activeCron: active?.cron ?? null,
+    nextRunAt: deployed?.nextRunAt?.toISOString() ?? null,
+    activeCron: (deployed?.enabled && deployed.cron) || null,
     lastRun: null,
     ...history,
-    labels: routine?.labels ?? remote?.stamp?.labels ?? {},
+    labels: routine?.labels ?? deployed?.stamp?.labels ?? {},
     source: routine ? `${agentDir}/${routine.source}` : null,
   };
 }

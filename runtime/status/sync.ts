@@ -1,5 +1,5 @@
-import { isPaused } from "../deploy/compare.js";
-import type { Step } from "../deploy/decide.js";
+import { wordsOf } from "../deploy/action.js";
+import type { Step } from "../deploy/step.js";
 
 export interface Sync {
   state: "reconciled" | "pending" | "drifted" | "orphaned";
@@ -8,23 +8,28 @@ export interface Sync {
 }
 
 /** What a deploy's plan for a routine says of its state. */
-export function syncOf({ action, write, remote, contested }: Step): Sync {
-  if (!write) {
-    const detail = remote?.enabled
+export function syncOf(step: Step): Sync {
+  const { verdict, desired, deployed, changes } = step;
+  if (!desired) {
+    const detail = deployed?.mayFire
       ? "Gone from the source, but still running. Deploy to switch it off."
       : "Gone from the source and switched off. Deploy with --prune to delete it.";
     return { state: "orphaned", detail };
   }
-  if (!remote) return { state: "pending", detail: "Not deployed yet." };
-  if (contested || (write.enabled && isPaused(remote, write.triggerId)))
-    return { state: "drifted", detail: action.error as string };
-  if (action.error)
+  if (!deployed) return { state: "pending", detail: "Not deployed yet." };
+  if (verdict === "same") return { state: "reconciled" };
+  if (verdict === "wrong-cron")
     return { state: "drifted", detail: "Tilde's next run is not a tick of its cron. Deploy to switch it off." };
-  if (action.action === "no-op") return { state: "reconciled" };
-  const fields = action.changes?.join(", ");
-  const sourceChanged =
-    remote.stamp && (remote.stamp.digest !== write.stamp.digest || remote.stamp.enabled !== write.enabled);
-  return sourceChanged
+  if (verdict !== "changed") return { state: "drifted", detail: wordsOf(step).error as string };
+  const { stamp } = deployed;
+  const fields = changes?.join(", ");
+  return stamp && (stamp.digest !== desired.stamp.digest || stamp.enabled !== desired.enabled)
     ? { state: "pending", detail: `Its source has changes that are not deployed: ${fields}.` }
     : { state: "drifted", detail: `Changed in Tilde: ${fields}. Deploy to put it back.` };
+}
+
+/** What is wrong with a routine that is not ours, if it runs beside ours. */
+export function strayOf(step: Step): string | undefined {
+  const { warning, reason } = wordsOf(step);
+  return warning && `is ${reason}. Remove it in Tilde.`;
 }

@@ -1,12 +1,11 @@
 import * as v from "valibot";
 import { RoutineError } from "../base/errors.js";
 import type { Manifest } from "../model/manifest.js";
-import { runProgress, runRoutine } from "../status/run-now.js";
+import { runRoutine } from "../status/run-now.js";
 import { routineRuns } from "../status/runs.js";
 import { routineStatus } from "../status/status.js";
 import { resolveAccess } from "../tilde/access.js";
-import type { RemoteOptions } from "../tilde/open.js";
-import { restClient } from "../tilde/rest/client.js";
+import { openScheduler, type RemoteOptions } from "../tilde/open.js";
 import { overviewOf } from "./overview.js";
 import { CONTENT_POLICY, PAGE } from "./page.js";
 import { CALL, type Failure, VIEW_HEADER } from "./protocol.js";
@@ -47,12 +46,17 @@ export function routinesView(options: ViewOptions): (request: Request) => Promis
     throw new TypeError("routinesView needs authorize(request): the view can start runs.");
   const { authorize, manifest, tilde, timing, now = () => new Date() } = options;
   if (!manifest) throw new TypeError("routinesView needs a manifest, or a function that gives one.");
-  const scheduler = restClient(resolveAccess(tilde), timing);
+  resolveAccess(tilde);
 
   async function answer(call: v.InferOutput<typeof Call>, signal: AbortSignal): Promise<object> {
-    if (call[CALL] === "progress") return runProgress(scheduler, call, { signal });
     const current = typeof manifest === "function" ? await manifest() : manifest;
     const reading = { tilde, timing, signal, now: now() };
+    if (call[CALL] === "progress") {
+      const scheduler = await openScheduler(current, reading);
+      const routine = (await scheduler.list(reading)).find(({ id }) => id === call.routineId);
+      if (!routine) throw new RoutineError("routine-not-deployed", "That routine is no longer deployed.");
+      return scheduler.readRun(routine, { ...call, runId: "" }, reading);
+    }
     if (call[CALL] === "overview") return overviewOf(await routineStatus(current, reading), reading.now);
     if (call[CALL] === "runs") return routineRuns(current, call.slug, { ...reading, limit: 10 });
     return runRoutine(current, call.slug, {

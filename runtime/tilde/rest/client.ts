@@ -26,8 +26,8 @@ const ROUTINE = "/api/v1/team/{team_id}/automations/{routine_id}";
 const TURNS_ACTION = "list the agent's turns";
 const [RoutinePage, ExecutionPage, TurnPage] = [pageOf(RoutineReply), pageOf(ExecutionReply), pageOf(TurnReply)];
 
-/** The one adapter: Tilde's REST API, through the client generated from openapi.yaml. */
-export function restClient(access: Access, timing: Timing = {}): RestClient {
+/** Tilde's REST API, through the client generated from openapi.yaml. */
+export function restClient(access: Access, timing: Timing = {}, retry: typeof withRetries = withRetries): RestClient {
   const client = createClient<paths>({
     baseUrl: access.baseUrl,
     headers: { "x-api-key": access.apiKey, "x-tilde-org-id": access.orgId },
@@ -38,7 +38,7 @@ export function restClient(access: Access, timing: Timing = {}): RestClient {
     path: { ...team, routine_id: id },
   });
   const once = <Reply>(call: Call<Reply>): Promise<Reply> => callOnce(access, timing.timeoutMs ?? 15_000, call);
-  const retried = <Reply>(call: Call<Reply>): Promise<Reply> => withRetries(() => once(call), timing, call.signal);
+  const retried = <Reply>(call: Call<Reply>): Promise<Reply> => retry(() => once(call), timing, call.signal);
   const put = (id: string, body: Wire["PutRoutineBody"], options?: CallOptions): Promise<RemoteRoutine> =>
     once({
       ...options,
@@ -114,11 +114,12 @@ export function restClient(access: Access, timing: Timing = {}): RestClient {
     },
 
     // Tilde promises no order, so every page is read unless the rows show themselves to be newest first.
-    async listExecutions(routineId, { count, sessionId, ...options }) {
+    async listExecutions(routineId, { count, before, sessionId, ...options }) {
       const action = "list the routine's runs";
+      const wanted = (rows: Execution[]): Execution[] => (before ? rows.filter((row) => row.startedAt < before) : rows);
       const isEnough = (rows: Execution[]): boolean =>
         (sessionId !== undefined && rows.some((row) => row.sessionId === sessionId)) ||
-        (rows.length >= count && isNewestFirst(rows));
+        (wanted(rows).length >= count && isNewestFirst(rows));
       const read = (size: number, stop: (rows: Execution[]) => boolean): ReturnType<typeof readPages<Execution>> =>
         readPages(
           action,
@@ -137,7 +138,7 @@ export function restClient(access: Access, timing: Timing = {}): RestClient {
         );
       const probe = await read(PROBE_SIZE, () => true);
       const { items } = probe.complete || isEnough(probe.items) ? probe : await read(PAGE_SIZE, isEnough);
-      return items.sort((a, b) => b.startedAt.getTime() - a.startedAt.getTime());
+      return wanted(items).sort((a, b) => b.startedAt.getTime() - a.startedAt.getTime());
     },
 
     async listTurns(sessionId, options) {

@@ -21,6 +21,7 @@ export interface RemoteAgent {
 export interface RemoteTrigger {
   id: string;
   enabled: boolean;
+  isEvent: boolean;
   /** Canonical, with Unix meaning. Undefined for an event trigger, or a schedule that no routine could author. */
   cron: string | undefined;
   nextRunAt: Date | undefined;
@@ -41,6 +42,7 @@ export interface RemoteRoutine {
   stamp: Stamp | undefined;
   lastSessionId: string | undefined;
   lastRunAt: Date | undefined;
+  createdAt: Date | undefined;
   updatedAt: Date;
   /** What the adapter must send back unchanged. */
   kept: unknown;
@@ -62,6 +64,8 @@ export interface Execution {
   id: string;
   /** Undefined for a manual run. */
   triggerId: string | undefined;
+  /** Set if an event fired it. */
+  signalDeliveryId: string | undefined;
   startedAt: Date;
   completedAt: Date | undefined;
   /** Can hold tool output or a prompt: classify it, never show it. */
@@ -83,6 +87,8 @@ export interface Turn {
 export interface ExecutionQuery extends CallOptions {
   /** How many of the newest are needed. */
   count: number;
+  /** Only those that started before this. */
+  before?: Date | undefined;
   /** Stop early once this session's is among them. */
   sessionId?: string;
 }

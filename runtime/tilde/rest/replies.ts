@@ -1,6 +1,7 @@
 // Tilde's replies, checked and put in our terms. Replies may hold more than is named here.
 import * as v from "valibot";
 import { splitMarker } from "../../model/marker.js";
+import { StampSchema } from "../../model/stamp.js";
 import type { components } from "./api.generated.js";
 import { fromTildeCron } from "./cron.js";
 import type { Execution, RemoteAgent, RemoteRoutine, RemoteTrigger, Turn } from "./records.js";
@@ -31,15 +32,6 @@ const MaybeTime = v.pipe(
   v.transform((time) => time ?? undefined),
 );
 
-/** A damaged stamp still says whose it is. */
-const StampSchema = v.object({
-  installation: v.string(),
-  slug: v.fallback(v.string(), ""),
-  labels: v.fallback(v.record(v.string(), v.string()), {}),
-  digest: v.fallback(v.string(), ""),
-  enabled: v.fallback(v.boolean(), true),
-});
-
 const TriggerSchema = v.looseObject({
   id: v.string(),
   kind: v.string(),
@@ -67,6 +59,7 @@ export const RoutineReply = v.pipe(
     authorization: v.looseObject({}),
     triggers: v.array(TriggerSchema),
     metadata: v.optional(v.unknown()),
+    created_at: MaybeTime,
     updated_at: Time,
     last_run_at: MaybeTime,
     last_session_id: Text,
@@ -78,6 +71,7 @@ export const RoutineReply = v.pipe(
       (trigger): RemoteTrigger => ({
         id: trigger.id,
         enabled: trigger.enabled,
+        isEvent: trigger.kind !== "schedule",
         cron: trigger.kind === "schedule" ? fromTildeCron(trigger.schedule ?? "") : undefined,
         nextRunAt: trigger.next_run_at,
         lastSessionId: trigger.last_session_id,
@@ -96,6 +90,7 @@ export const RoutineReply = v.pipe(
       stamp: stamp.success ? stamp.output : undefined,
       lastSessionId: row.last_session_id,
       lastRunAt: row.last_run_at ?? row.triggers[0]?.last_run_at,
+      createdAt: row.created_at,
       updatedAt: row.updated_at,
       kept: { metadata, authorization: row.authorization, triggers: row.triggers },
     };
@@ -129,11 +124,13 @@ export const ExecutionReply = v.pipe(
     error: Text,
     session_id: Text,
     trigger_id: Text,
+    signal_delivery_id: Text,
   }),
   v.transform(
     (row): Execution => ({
       id: row.id,
       triggerId: row.trigger_id,
+      signalDeliveryId: row.signal_delivery_id,
       startedAt: row.started_at,
       completedAt: row.completed_at,
       // The status words are unknown, so they can add a failure but never vouch for a success.

@@ -1,7 +1,7 @@
 // Small pieces that several parts of the page share.
 
 import { DAY_MS, formatTime, HOUR_MS, MINUTE_MS } from "../../base/time.js";
-import type { RunStatus } from "../../status/run.js";
+import type { RunStatus } from "../../model/outcome.js";
 import { html } from "./dom.js";
 
 export type Tone = "good" | "warn" | "bad" | "quiet" | "busy";

@@ -1,4 +1,4 @@
-import type { RunOutcome } from "../../status/run.js";
+import type { Outcome as RunOutcome } from "../../model/outcome.js";
 import type { StartedRun } from "../../status/run-now.js";
 import type { Failure } from "../protocol.js";
 import { call } from "./api.js";

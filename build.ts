@@ -23,35 +23,34 @@ const TOOLS = {
   rollup: "compiler/plugins/rollup.ts",
   vite: "compiler/plugins/vite.ts",
 };
-/** Bundled with the tools, but not for import. */
+/** Bundled as CommonJS, because an ES module's import of a built-in loads all that the built-in could export. */
 const PROGRAMS = {
-  "parse-child": "compiler/read/typescript/parse-child.ts",
   cli: "bin/openbot.ts",
   "cli-routine": "bin/openbot-routine.ts",
+  "parse-child": "compiler/read/typescript/parse-child.ts",
 };
 
 const withTypes = process.argv.includes("--types");
 const node = { platform: "node", transform: { target: "node20.19" } } as const;
 const isPackage = (id: string, importer?: string): boolean =>
   Boolean(importer) && !id.startsWith(".") && !isAbsolute(id);
-const output: OutputOptions = {
+const bundled = { ...node, external: ["oxc-parser", "#view-assets"] };
+const output = (extension: string): OutputOptions => ({
   dir: "dist",
-  chunkFileNames: "chunks/[name]-[hash].js",
+  entryFileNames: `[name].${extension}`,
+  chunkFileNames: `chunks/[name]-[hash].${extension}`,
   comments: { legal: false, jsdoc: false },
-};
+});
 
 rmSync(withTypes ? "dist" : "dist/chunks", { recursive: true, force: true });
-const [viewFiles, tools] = await Promise.all([
+const [viewFiles, ...bundles] = await Promise.all([
   buildViewAssets(),
-  build({
-    ...node,
-    input: { ...TOOLS, ...PROGRAMS },
-    external: ["oxc-parser", "#view-assets"],
-    output: { ...output, minify: true },
-  }),
-  build({ ...node, input: SERVER, external: isPackage, output: { ...output, polyfillRequire: false } }),
+  build({ ...bundled, input: TOOLS, output: { ...output("js"), minify: true } }),
+  build({ ...bundled, input: PROGRAMS, output: { ...output("cjs"), format: "cjs", minify: true } }),
+  build({ ...node, input: SERVER, external: isPackage, output: { ...output("js"), polyfillRequire: false } }),
 ]);
-writeLicences([...viewFiles, ...tools.output.flatMap((file) => ("moduleIds" in file ? file.moduleIds : []))]);
+const chunks = bundles.flatMap((bundle) => bundle.output);
+writeLicences([...viewFiles, ...chunks.flatMap((file) => ("moduleIds" in file ? file.moduleIds : []))]);
 for (const [name, schema] of Object.entries({ manifest: ManifestSchema, "front-matter": FrontMatterSchema })) {
   writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(toJsonSchema(schema), null, 2)}\n`);
 }

@@ -97,7 +97,7 @@ test.each([
 });
 
 test("--help names every command, under both bins", async () => {
-  const other = await startProcess(process.execPath, [CLI.replace("cli.js", "cli-routine.js"), "--help"]).done;
+  const other = await startProcess(process.execPath, [CLI.replace("cli.cjs", "cli-routine.cjs"), "--help"]).done;
   for (const { code, stdout } of [await runCli(["--help"]), other]) {
     expect([code, stdout.match(/(?<=^ {2})[a-z]+/gm).join(" ")]).toEqual([
       0,

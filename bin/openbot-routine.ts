@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from "./program.js";
+import { launch } from "./launch.js";
 
-await main("openbot-routine", process.argv.slice(2));
+launch("openbot-routine");

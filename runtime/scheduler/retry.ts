@@ -6,6 +6,8 @@ export interface Timing {
   timeoutMs?: number;
   /** The first pause between tries, which then doubles. Default: 150 ms. */
   backoffMs?: number;
+  /** Told of each request of a read or of a run by hand, before it is sent. Tries of one request count from 1. */
+  onTry?(tryNumber: number): void;
 }
 
 const TRIES = 5;
@@ -35,6 +37,8 @@ export async function withRetries<T>(
   signal?: AbortSignal,
 ): Promise<T> {
   for (let tryNumber = 1; ; tryNumber++) {
+    signal?.throwIfAborted();
+    timing.onTry?.(tryNumber);
     try {
       return await attempt(tryNumber);
     } catch (error) {

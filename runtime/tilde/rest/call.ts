@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { systemCode } from "../../base/errors.js";
 import { printable } from "../../base/text.js";
 import { SchedulerError } from "../../scheduler/error.js";
 import type { Access } from "../access.js";
+import { connectionFault } from "../connection-fault.js";
 import { mayQuote, safeErrorText } from "../error-text.js";
 import type { CallOptions } from "./records.js";
 import { ErrorReply } from "./replies.js";
@@ -35,9 +35,7 @@ export async function callOnce<Reply>(access: Access, timeoutMs: number, call: C
     result = await call.send({ signal: controller.signal, parseAs: "text" });
   } catch (error) {
     signal?.throwIfAborted();
-    const cause = controller.signal.aborted
-      ? `no answer in ${timeoutMs / 1000} s`
-      : (systemCode((error as Error).cause) ?? "connection failed");
+    const cause = controller.signal.aborted ? `no answer in ${timeoutMs / 1000} s` : connectionFault(error);
     const message = `Cannot reach Tilde at ${new URL(access.baseUrl).origin} to ${action} (${cause}).`;
     throw new SchedulerError("unreachable", message, {
       hint: `Check the network and ${access.names.baseUrl}, then try again.`,

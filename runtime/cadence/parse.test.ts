@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { authoredCrons } from "../../fixtures/testing/crons.js";
+import { anyCrons } from "../../fixtures/testing/crons.js";
 import { RoutineError } from "../base/errors.js";
-import { describeCron } from "./describe.js";
-import { parseCron } from "./parse.js";
-import { graceMs, isTick, lastTick, scheduledTick, ticksAfter } from "./ticks.js";
+import { cadenceOf } from "./cadence.js";
+import { parseCron, plainCron } from "./parse.js";
 
 test.each([
   ["0 9 * * MON-FRI", "0 9 * * 1-5"],
@@ -22,6 +21,19 @@ test.each([
   ["0 0 29 2 *", "0 0 29 2 *"],
   ["0 0 31 JUL *", "0 0 31 7 *"],
   ["0 0 * * WED", "0 0 * * 3"],
+  ["0 9 l * *", "0 9 L * *"],
+  ["0 9 L,15,1,L * *", "0 9 1,15,L * *"],
+  ["0 9 31,L * *", "0 9 L * *"],
+  ["0 9 L,28-31 * *", "0 9 28-31 * *"],
+  ["0 9 30,L 2 *", "0 9 30,L 2 *"],
+  ["0 9 * * mon#01", "0 9 * * 1#1"],
+  ["0 9 * * FRIL", "0 9 * * 5L"],
+  ["0 9 * * 7l,7#2", "0 9 * * 0#2,0L"],
+  ["0 9 * * FRIL,MON#3,WED,MON#1", "0 9 * * 3,1#1,1#3,5L"],
+  ["0 9 * * MON#1,MON", "0 9 * * 1"],
+  ["0 9 * * 5#5,5L", "0 9 * * 5L"],
+  ["0 9 * * 5#4,5L", "0 9 * * 5#4,5#5"],
+  ["0 9 * * 1#1,1#2,1#3,1#4,1L", "0 9 * * 1"],
 ])("%j is %j", (text, canonical) => {
   expect(parseCron(text).canonical).toBe(canonical);
 });
@@ -39,6 +51,39 @@ test.each([
   ["0 9 15W * *", "cron-extension", "plain values"],
   ["0 9 ? * 1", "cron-extension", 'Write "*"'],
   ["0 9 30 2 *", "cron-never", "1 to 29"],
+  ["0 0 31 2 *", "cron-never", "enabled: false"],
+  ["0 9 LW * *", "cron-extension", '"L" as the day'],
+  ["0 9 L-2 * *", "cron-extension", '"L" as the day'],
+  ["0 9 * * L", "cron-extension", '"FRIL"'],
+  ["0 9 * * FRI#L", "cron-extension", '"FRIL"'],
+  ["0 9 * * MON-FRI#1", "cron-extension", '"MON#1"'],
+  ["0 9 FRIL * *", "cron-extension", "as the weekday"],
+  ["0 L * * *", "cron-extension", "plain values"],
+  ["0 9 * * MON#6", "cron-range", '"MONL"'],
+  ["0 9 * * 8L", "cron-range", "0 to 7"],
+  ["0 9 L, * *", "cron-syntax", "a list"],
+  ["0 9 L * FRI", "cron-both-days", '"FRIL"'],
+  ["0 15 8-14 * FRI", "cron-both-days", '"0 15 * * FRI#2"'],
+  ["0 15 1,2,3,4,5,6,7 */3 7", "cron-both-days", '"0 15 * */3 SUN#1"'],
+  ["0 15 25-31 * 5", "cron-both-days", '"0 15 * * FRIL"'],
+  [
+    "0 14 1 2 * 2027",
+    "cron-field-count",
+    'Write "0 14 1 2 *". A routine repeats, so without the year it runs every year.',
+  ],
+  ["0 0 14 1 2 ? 2027", "cron-field-count", 'no seconds or year field. Write "0 14 1 2 *". A routine repeats'],
+  ["0 14 ? 2 2 2027-2029", "cron-field-count", "runs every year"],
+  ["0 0 9 ? * MON#1", "cron-field-count", 'Write "0 9 * * MON#1"'],
+  ["CRON_TZ=Asia/Tokyo 0 9 * *", "cron-field-count", 'Write timezone: "Asia/Tokyo"'],
+  ["0 9 * * 1-5 America/New_York", "cron-field-count", 'cron: "0 9 * * 1-5", and timezone: "America/New_York"'],
+  ["every weekday at 9 am", "cron-syntax", 'Write "0 9 * * MON-FRI"'],
+  ["Daily at 12am", "cron-syntax", 'Write "0 0 * * *"'],
+  ["5:30pm on Mondays and Thursdays", "cron-syntax", 'Write "30 17 * * MON,THU"'],
+  ["every 15 minutes", "cron-syntax", 'Write "*/15 * * * *"'],
+  ["hourly", "cron-syntax", 'Write "0 * * * *"'],
+  ["every other Monday at 9am", "cron-syntax", "The fields are"],
+  ["every day at 9am Pacific", "cron-syntax", "The fields are"],
+  ["every 7 hours", "cron-syntax", "The fields are"],
   ["0 9 31 4,6 *", "cron-never", "1 to 30"],
   ["0 22-2 * * *", "cron-wrapped-range", 'Write "0-2,22,23"'],
   ["0 9 * * FRI-MON", "cron-wrapped-range", 'Write "0,1,5,6"'],
@@ -66,17 +111,18 @@ test.each([
 test("the canonical cron has the authored ticks, and is its own canonical form", () => {
   const times = fc.date({ min: new Date("2027-01-01"), max: new Date("2031-01-01"), noInvalidDate: true });
   fc.assert(
-    fc.property(authoredCrons, times, (authored, time) => {
+    fc.property(anyCrons, times, (authored, time) => {
       const { canonical } = parseCron(authored.text);
       expect(parseCron(canonical).canonical).toBe(canonical);
-      const [first, second] = ticksAfter(canonical, time, 2);
+      const cadence = cadenceOf({ cron: canonical, timezone: "UTC" });
+      const [first, second] = cadence.ticksAfter(time, 2);
       expect(authored.firesAt(first) && authored.firesAt(second)).toBe(true);
-      expect(lastTick(canonical, new Date(second - 1))).toEqual(first);
-      expect(lastTick(canonical, new Date(first - 1)) <= time).toBe(true);
+      expect(cadence.previous(new Date(second - 1))).toEqual(first);
+      expect(cadence.previous(new Date(first - 1)) <= time).toBe(true);
       // From a tick, every value of each field in turn.
       for (const stepMs of [60_000, 3_600_000, 86_400_000]) {
         const probes = Array.from({ length: 366 }, (_, index) => new Date(+first + index * stepMs));
-        expect(probes.filter((probe) => isTick(canonical, probe) !== authored.firesAt(probe))).toEqual([]);
+        expect(probes.filter((probe) => cadence.isDue(probe) !== authored.firesAt(probe))).toEqual([]);
       }
     }),
   );
@@ -88,7 +134,7 @@ test("any text is a cron or a refusal of ours", () => {
     fc.property(field, fc.nat(4), (text, index) => {
       try {
         const cron = parseCron(["*", "*", "*", "*", "*"].with(index, text).join(" "));
-        expect(ticksAfter(cron.canonical, new Date(0), 1)).toHaveLength(1);
+        expect(cadenceOf({ cron: cron.canonical, timezone: "UTC" }).ticksAfter(new Date(0), 1)).toHaveLength(1);
       } catch (error) {
         expect(error).toBeInstanceOf(RoutineError);
       }
@@ -97,14 +143,11 @@ test("any text is a cron or a refusal of ours", () => {
   );
 });
 
-test("a start a few seconds early belongs to the coming tick", () => {
-  const tick = new Date("2027-01-04T09:00:00Z");
-  expect(scheduledTick("0 9 * * *", new Date("2027-01-04T08:59:57Z"))).toEqual(tick);
-  expect(scheduledTick("0 9 * * *", new Date("2027-01-04T15:00:00Z"))).toEqual(tick);
-  expect([graceMs("0 9 * * *", tick), graceMs("* * * * *", tick)]).toEqual([12 * 3_600_000, 300_000]);
-});
-
-test("a cadence in words says UTC", () => {
-  expect(describeCron("0 9 * * MON-FRI")).toBe("At 09:00, Monday through Friday (UTC)");
-  expect(describeCron("30 6 * * *")).toBe("At 06:30, every day (UTC)");
+test("only a plain cron reads back from Tilde", () => {
+  expect(["0 9 * * MON-FRI", "0 9 L * *", "0 9 * * 1#1", "soon"].map(plainCron)).toEqual([
+    "0 9 * * 1-5",
+    undefined,
+    undefined,
+    undefined,
+  ]);
 });

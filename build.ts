@@ -42,7 +42,10 @@ const output = (extension: string): OutputOptions => ({
   comments: { legal: false, jsdoc: false },
 });
 
-rmSync(withTypes ? "dist" : "dist/chunks", { recursive: true, force: true });
+mkdirSync("dist", { recursive: true });
+for (const name of readdirSync("dist")) {
+  if (withTypes || !/^types$|\.d\.ts$/.test(name)) rmSync(`dist/${name}`, { recursive: true });
+}
 const [viewFiles, ...bundles] = await Promise.all([
   buildViewAssets(),
   build({ ...bundled, input: TOOLS, output: { ...output("js"), minify: true } }),
@@ -69,7 +72,6 @@ async function buildViewAssets(): Promise<string[]> {
     metafile: true,
   });
   const [script, style] = outputFiles.map(({ text }) => JSON.stringify(text));
-  mkdirSync("dist", { recursive: true });
   writeFileSync("dist/view-assets.js", `export const script = ${script};\nexport const style = ${style};\n`);
   return Object.keys(metafile.inputs).map((path) => resolve(path));
 }

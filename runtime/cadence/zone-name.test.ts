@@ -1,5 +1,26 @@
+import { createRequire } from "node:module";
+import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { canonicalZone } from "./zone-name.js";
+
+test("what the compiler calls loads no cron library, and for UTC no list of zones", async () => {
+  const entryPoints = ["parse", "warnings", "zone-name"].map((name) => `${import.meta.dirname}/${name}.ts`);
+  const { metafile } = await build({
+    entryPoints,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    outdir: "out",
+    write: false,
+    metafile: true,
+  });
+  expect(Object.keys(metafile.inputs).filter((path) => /cron-parser|luxon|cronstrue|tzdata/.test(path))).toEqual([]);
+  const isListLoaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => path.includes("tzdata"));
+  canonicalZone("UTC");
+  expect(isListLoaded()).toBe(false);
+  canonicalZone("Asia/Tokyo");
+  expect(isListLoaded()).toBe(true);
+});
 
 test.each([
   ["utc", "UTC"],

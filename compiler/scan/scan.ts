@@ -40,7 +40,7 @@ function matchFrom(pattern: RegExp, text: string, offset: number): RegExpExecArr
   return pattern.exec(text);
 }
 
-export function isWaivable({ kind }: Finding): boolean {
+function isWaivable({ kind }: Finding): boolean {
   return kind !== "credential" && kind !== "link";
 }
 
@@ -49,6 +49,8 @@ export function mergeOverlaps(findings: Finding[]): Finding[] {
   const merged: Finding[] = [];
   for (const finding of findings.toSorted((a, b) => a.start - b.start)) {
     const last = merged.at(-1);
+    // Some groups of a checked account number have the shape of a phone number.
+    if (last?.kind === "number" && finding.kind === "phone" && finding.end <= last.end) continue;
     if (!last || finding.start >= last.end || (last.kind !== finding.kind && isWaivable(last) && isWaivable(finding))) {
       merged.push(finding);
     } else {

@@ -11,11 +11,12 @@ import { packPrompt, restamp } from "./prompt.js";
 import { manualTitle, titleQuery, titleReader, titleTemplate } from "./title.js";
 
 const TICK = new Date("2027-03-01T09:00:00Z");
+const cron = "0 9 * * *";
 const TOKEN = "0123456789abcdef";
 const stamp = { installation: "my-agent", slug: "digest", digest: `sha256:${"0".repeat(64)}`, enabled: true };
 const fired = (text, switches = {}) => cutToBytes(render(text, +TICK, { ...DEFAULTS, ...switches }), 8000);
 const noise = (bytes) => createHash("shake256", { outputLength: bytes }).update("seed").digest("base64");
-const pack = (prompt, more = {}) => packPrompt({ prompt, guarded: false, stamp, ...more });
+const pack = (prompt, more = {}) => packPrompt({ prompt, guarded: false, stamp, cron, ...more });
 
 const SIGNS = [
   "{",
@@ -51,9 +52,9 @@ describe("a stored prompt", () => {
     fc.assert(
       fc.property(awkward, fc.constantFrom(1, 1, 2, 700), fc.boolean(), stamps, (piece, times, guarded, stamp) => {
         const prompt = piece.repeat(times).slice(0, 15_000).toWellFormed();
-        const { text, compressed } = packPrompt({ prompt, guarded, stamp });
+        const { text, compressed } = packPrompt({ prompt, guarded, stamp, cron });
         seen.add(compressed);
-        const firing = { kind: "firing", prompt, guarded, stamp };
+        const firing = { kind: "firing", prompt, guarded, stamp, cadence: { cron, timezone: "UTC" } };
         expect(Buffer.byteLength(text)).toBeLessThanOrEqual(8000);
         expect(readObjective(fired(text, switches))).toEqual({
           ...firing,
@@ -114,7 +115,7 @@ describe("a stored prompt", () => {
 describe("an objective", () => {
   const { text } = pack("Go.");
   const compressed = (bytes) =>
-    fired(markerText({ encoding: "brotli", at: "{{scheduled_at}}", stamp })) +
+    fired(markerText({ encoding: "brotli", at: "{{scheduled_at}}", stamp, cron })) +
     brotliCompressSync(bytes).toString("base64");
 
   test.each([
@@ -123,6 +124,7 @@ describe("an objective", () => {
     ["a stored prompt that was never rendered", text, "unreadable"],
     ["a later version", fired(text).replace(" v1 ", " v2 "), "unreadable"],
     ["a damaged stamp", fired(text).replace('"slug"', '"snail"'), "unreadable"],
+    ["a damaged cron", fired(text).replace("0 9 *", "0 99 *"), "unreadable"],
     ["an impossible time", fired(text).replace("T09", "T99"), "unreadable"],
     ["compressed bytes that were cut", compressed(noise(300)).slice(0, -8), "unreadable"],
     ["compressed bytes of the largest prompt", compressed(Buffer.alloc(65_536, "a")), "firing"],

@@ -1,6 +1,7 @@
 // A stored format. The Connect API has no metadata, so the stamp and the firing's time ride in a comment that opens
 // the stored prompt. docs/formats.md has the test vector.
 import * as v from "valibot";
+import { plainCron } from "../../cadence/parse.js";
 import { type Stamp, StampSchema } from "../../model/stamp.js";
 
 /** How the prompt after the marker is written. */
@@ -11,6 +12,8 @@ export interface Marker {
   /** `SCHEDULED_AT` as stored, what Tilde rendered in its place, or `manual:` and a token. */
   at: string;
   stamp: Stamp;
+  /** The UTC cron, where the stamp has no cadence. An agent cannot ask Tilde for it. */
+  cron?: string | undefined;
 }
 
 /** The one template that Tilde fills in. */
@@ -22,15 +25,22 @@ const ANY_OPENING = /^<!-- openbot-routine v\d/;
 const MARKER = /^<!-- openbot-routine v1 (text|brotli) at=(\S{0,64}) (\{[^>\n]{1,8000}) -->(?:\r?\n){0,2}/;
 
 const StampText = v.pipe(v.string(), v.parseJson(), StampSchema);
+const CronField = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ cron: v.fallback(v.string(), "") }),
+  v.transform(({ cron }) => plainCron(cron)),
+);
 
 /** The marker's line and the blank line after it. */
-export function markerText({ encoding, at, stamp }: Marker): string {
+export function markerText({ encoding, at, stamp, cron }: Marker): string {
   const { installation, slug, digest, enabled, cadence, overlap, since, revision, environment } = stamp;
   const json = JSON.stringify({
     installation,
     slug,
     digest,
     enabled,
+    cron: cadence ? undefined : cron,
     cadence: cadence && { cron: cadence.cron, timezone: cadence.timezone },
     overlap,
     since,
@@ -54,5 +64,6 @@ export function splitMarker(text: string): { marker: Marker; body: string } | un
   const parsed = v.safeParse(StampText, json);
   if (!parsed.success) return undefined;
   const { labels: _, ...stamp } = parsed.output;
-  return { marker: { encoding: encoding as Encoding, at, stamp }, body: text.slice(line.length) };
+  const cron = v.parse(CronField, json);
+  return { marker: { encoding: encoding as Encoding, at, stamp, cron }, body: text.slice(line.length) };
 }

@@ -1,4 +1,5 @@
 // A run's objective is all that tells an agent which routine fired, and when.
+import type { CadenceSpec } from "../../cadence/cadence.js";
 import type { Stamp } from "../../model/stamp.js";
 import { markerText, opensWithMarker, splitMarker } from "./marker.js";
 import { unpackBody } from "./prompt.js";
@@ -15,7 +16,7 @@ export type Objective =
   | { kind: "chat" }
   /** It opens with a marker, so it must not run as chat. `fault` is in our own words. */
   | { kind: "unreadable"; fault: string; stamp?: Stamp }
-  | { kind: "firing"; stamp: Stamp; prompt: string; guarded: boolean; cause: Cause };
+  | { kind: "firing"; stamp: Stamp; cadence: CadenceSpec; prompt: string; guarded: boolean; cause: Cause };
 
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)$/;
 const MANUAL = /^manual:([\da-f]{16})$/;
@@ -25,12 +26,14 @@ export function readObjective(text: string): Objective {
   const found = splitMarker(text);
   if (!found?.marker.stamp.slug)
     return { kind: "unreadable", fault: "Its marker is damaged, or from a later release." };
-  const { encoding, at, stamp } = found.marker;
+  const { encoding, at, stamp, cron } = found.marker;
+  const cadence = stamp.cadence ?? (cron && { cron, timezone: "UTC" });
+  if (!cadence) return { kind: "unreadable", fault: "Its marker has no cadence that this agent can read.", stamp };
   const cause = causeOf(at);
   if (!cause) return { kind: "unreadable", fault: "Its marker does not hold the time of a firing.", stamp };
   const content = unpackBody(encoding, found.body);
   if (!content) return { kind: "unreadable", fault: "Its compressed prompt is damaged.", stamp };
-  return { kind: "firing", stamp, cause, ...content };
+  return { kind: "firing", stamp, cadence, cause, ...content };
 }
 
 /** What starts a stored routine by hand, for which Tilde renders no template. Undefined if it has no marker. */

@@ -3,7 +3,7 @@ import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { formatBytes, LIMITS } from "../../base/limits.js";
 import { splitGuard, withGuard } from "../../model/spare-guard.js";
 import type { Stamp } from "../../model/stamp.js";
-import { type Encoding, markerText, SCHEDULED_AT, splitMarker } from "./marker.js";
+import { type Encoding, type Marker, markerText, SCHEDULED_AT, splitMarker } from "./marker.js";
 
 /** Tilde refuses a longer prompt, and cuts a longer rendering in silence. */
 export const STORED_BYTES = 8000;
@@ -17,21 +17,26 @@ export interface Content {
   /** Whether the line of model/spare-guard.ts goes before it. */
   guarded: boolean;
   stamp: Stamp;
+  /** The one that Tilde holds. */
+  cron: string;
 }
 
 export type Packed = { text: string; compressed: boolean } | { error: string };
 
 /** The prompt to give Tilde: as text if that fits, and else compressed. */
-export function packPrompt({ prompt, guarded, stamp }: Content): Packed {
+export function packPrompt({ prompt, guarded, stamp, cron }: Content): Packed {
   if (Buffer.byteLength(prompt) > LIMITS.promptBytes)
     return { error: `The prompt is past the limit of ${formatBytes(LIMITS.promptBytes)}.` };
   let excess = Number.POSITIVE_INFINITY;
   for (const encoding of ["text", "brotli"] as const) {
     const encoded = encoding === "text" ? escapeBraces(prompt) : compress(prompt);
     const body = guarded ? withGuard(encoded) : encoded;
-    const bytes = Buffer.byteLength(markerText({ encoding, at: LONGEST_TIME, stamp: grown(stamp) }) + body);
+    const bytes = Buffer.byteLength(markerText({ encoding, at: LONGEST_TIME, stamp: grown(stamp), cron }) + body);
     if (bytes <= STORED_BYTES)
-      return { text: markerText({ encoding, at: SCHEDULED_AT, stamp }) + body, compressed: encoding === "brotli" };
+      return {
+        text: markerText({ encoding, at: SCHEDULED_AT, stamp, cron }) + body,
+        compressed: encoding === "brotli",
+      };
     excess = Math.min(excess, bytes - STORED_BYTES);
   }
   return {
@@ -40,7 +45,7 @@ export function packPrompt({ prompt, guarded, stamp }: Content): Packed {
 }
 
 /** The authored prompt in what follows a marker, or undefined if its compressed bytes are damaged or too many. */
-export function unpackBody(encoding: Encoding, body: string): Omit<Content, "stamp"> | undefined {
+export function unpackBody(encoding: Encoding, body: string): Pick<Content, "prompt" | "guarded"> | undefined {
   const { prompt: encoded, guarded } = splitGuard(body);
   if (encoding === "text") return { prompt: encoded.replace(/\{\\(?=\\*\{)/g, "{"), guarded };
   try {
@@ -49,6 +54,12 @@ export function unpackBody(encoding: Encoding, body: string): Omit<Content, "sta
   } catch {
     return undefined;
   }
+}
+
+/** Whether a deploy could have written this. An edit in Tilde may leave the words right and the rendering wrong. */
+export function isIntact(text: string, { marker, body }: { marker: Marker; body: string }): boolean {
+  const hasCadence = Boolean(marker.stamp.cadence ?? marker.cron);
+  return hasCadence && !body.includes("{{") && text === markerText({ ...marker, at: SCHEDULED_AT }) + body;
 }
 
 /** The stored text with another stamp. It stays as it is where an edit in Tilde left no marker, or no room. */

@@ -20,7 +20,7 @@ export const CREDENTIALS: Family = {
       kind: "credential",
       what: "a signed JSON web token",
       pattern: /\beyJ(?<!-eyJ)[\w-]{8,}\.eyJ[\w-]+\.(?<signature>[\w-]{16,})/g,
-      confirm: ({ groups }) => !isPlaceholder(groups?.signature ?? ""),
+      confirm: (match) => !isPlaceholder(match.groups?.signature ?? "") && !isCutOff(match[0], after(match, 3)),
     },
     {
       id: "aws-access-key",

@@ -3,7 +3,7 @@ import { before, ending, type Family, type Finding, type Verdict } from "./rule.
 import { isCutOff, looksGenerated, looksLikePassword } from "./values.js";
 
 const PASSWORD_WORD =
-  /pass(?:w(?:or)?d|wort|phrase|code|e(?<=mot de passe)|(?<=_pass))|pwd|identified by(?= ')|contraseña|\bsenha|パスワード|密码/;
+  /pass(?:w(?:or)?d|wort|phrase|code|e(?<=mot de passe)|(?<=(?<!first|second|final)_pass))|pwd|identified by(?= ')|contraseña|\bsenha|パスワード|密码/;
 const KEY_WORD = /key|secret|token|bearer|basic|authorization/;
 /** The words before "key" that make it a secret one, and not a cache's or a table's. */
 const SECRET_KEY =
@@ -16,17 +16,17 @@ const GPG_KEY_ID = /^(?:[\dA-F]{16}|[\dA-F]{40})$/;
 const VARIANT = /(?:[_-]?(?:prod(?:uction)?|stag(?:e|ing)|dev|test|live|base|value|old|new|v?\d))?/;
 /** What gives a word its value: ":", "=", " is" or " for staging:". */
 const SIGN =
-  /(?: (?:for|of|to|on)(?: [\w'-]{1,30}){1,5}| \([\w -]{1,20}\)|: string)?(?:[ \t]{0,40}(?::=|=>|[:=：])| is(?: now| still)?:?(?= )| (?:is )?set to(?= ))/;
+  /(?: (?:for|of|to|on)(?: [\w'-]{1,30}){1,5}| \([\w -]{1,20}\)|: string)?(?:[ \t]{0,40}(?::=|=>|[:=：])| (?:is(?: now| still| set to)?:?|was|set to|[-–—])(?= ))/;
 /** From the end of a word to the end of its value. */
 const VALUE = new RegExp(
-  `${VARIANT.source}["'\`*\\]]{0,3}(?:(?<sign>${SIGN.source})|(?=[ \\t]))(?<gap>[\\s"'\`*|“‘]{0,40})(?<run>[^\\s"'\`”’\\]、。，]{6,500})`,
+  `${VARIANT.source}["'\`*\\]]{0,3}(?:(?<sign>${SIGN.source})|(?=[ \\t]))(?<gap>[\\s"'\`*|“‘]{0,40})(?<run>(?:[^\\s"'\`”’\\]、。，]|['\\]](?=\\w)){6,500})`,
   "iy",
 );
 /** The scheme of an Authorization header, as in "Token …". */
 const SCHEME = /["']?: {0,4}["']?[A-Za-z-]{2,12}(?= )/y;
 /** A call, an index or a property: `hash.sha256(seed)`, `uuid4()`, `form.password2`. */
 const CODE =
-  /^(?:[A-Za-z_$][\w$]*(?:\??\.|::|->))+(?:[\w$]+[([]|\w*(?:[Pp]ass|[Ss]ecret|[Tt]oken|[Kk]ey)\w*$)|^[a-z_]+(?:\d{1,3}[a-z_]*)?(?:[A-Z][A-Za-z]+\d{0,3})*[([]/;
+  /^(?:[A-Za-z_$][\w$]*(?:\??\.|::|->))+(?:[\w$]+[([]|\w*(?:[Pp]ass|[Ss]ecret|[Tt]oken|[Kk]ey)\w*$)|^(?:[a-z_]+(?:\d{1,3}[a-z_]*)?|[A-Z]+|[A-Z][a-z]+\d{0,3}(?=[A-Z]))(?:[A-Z][a-z]+\d{0,3})*[A-Z]*[([]/;
 
 /** In a query, a connection string or a URL, the next part is not the value's. */
 const PAIR_END = /[;&](?=\w+=|[$%{]\{)|\}[@:/]/;
@@ -63,10 +63,12 @@ function passwordAfter(match: RegExpExecArray): Verdict {
   const found = valueAt(match.input, match.index + match[0].length);
   if (!found || !looksLikePassword(found.value)) return false;
   // In a plain sentence the next word may be just that, as in "password Policy2027" or "password resets/2FA".
-  const isGiven = found.isGiven || /\b(?:with|using|and)(?: the)? $/i.test(before(match, 12));
+  const isGiven = found.isGiven || /(?:\b(?:with|using|and)(?: the)? |--)$/i.test(before(match, 12));
   // What follows the colon of `${PASSWORD:-dev}` is a default or a message.
   const isDefault = /\$\{\w*$/.test(before(match, 40));
-  const isJumble = looksGenerated(found.value, 8) && !/^-?[A-Z]?[a-z]+\d+$/.test(found.value);
+  const isJumble = found.value
+    .split(/[-_/<>]/)
+    .some((part) => looksGenerated(part, 8) && !/^[A-Z]?[a-z]+\d+$/.test(part));
   return ((isGiven && !isDefault) || isJumble) && found.span;
 }
 

@@ -5,10 +5,10 @@ const phones = onDemand(() => import("libphonenumber-js/min"));
 const cards = onDemand(() => import("card-validator"));
 const ibans = onDemand(() => import("ibantools"));
 
-/** Set aside for fiction in North America, the United Kingdom and Australia. */
+/** Set aside for fiction in North America, the United Kingdom, France and Australia. */
 const FICTIONAL =
-  /^\+(?:1\d{3}55501\d\d|1555\d{7}|44(?:7700900|2079460|1632960|11[3-8]4960|1[2-6]14960)\d{3}|61(?:[2378](?:5550|7010)\d{4}|49157\d{4}))$/;
-const GAP = "[ .\\u00a0\\u2010\\u2011-]";
+  /^\+(?:1\d{3}55501\d\d|1555\d{7}|44(?:7700900|2079460|1632960|11[3-8]4960|1[2-6]14960)\d{3}|33(?:19900|26191|35301|46571|53649|63998)\d{4}|61(?:[2378](?:5550|7010)\d{4}|49157\d{4}))$/;
+const GAP = "[ .\\u00a0\\u2009-\\u2013\\u202f-]";
 
 function digitsOf(text: string): string {
   return text.replace(/\D/g, "");
@@ -53,7 +53,7 @@ async function internationalPhone({ 0: candidate, index }: RegExpExecArray): Pro
 function nationalPhone(match: RegExpExecArray): boolean {
   const digits = digitsOf(match[0]);
   const readings = digits.startsWith("0")
-    ? ["+44", "+61"].map((code) => code + digits.slice(1))
+    ? ["+44", "+33", "+61"].map((code) => code + digits.slice(1))
     : [`+1${digits.slice(-10)}`];
   if (digits.length < 10 || digits.length > 11 || readings.some((number) => FICTIONAL.test(number))) return false;
   if (digits !== match[0]) return isLabelled(match) || (!isAnId(match) && !isPlainNumbers(match));
@@ -74,13 +74,13 @@ async function isIban([candidate]: RegExpExecArray): Promise<boolean> {
 
 export const NUMBERS: Family = {
   // Nine digits, or eight after a plus, or two after two capitals.
-  cue: /\d(?:(?:[ .()\u00a0\u2010\u2011-]{0,3}\d){8}|(?<=\+\d)|\d(?<=[A-Z]{2} ?\d\d))/,
+  cue: /\d(?:(?:[ .()\u00a0\u2009-\u2013\u202f-]{0,3}\d){8}|(?<=\+\d)|\d(?<=[A-Z]{2} ?\d\d))/,
   rules: [
     {
       id: "international-phone",
       kind: "phone",
       what: "a phone number",
-      pattern: /\+(?<![\w+]\+)[1-9](?:[ .()\u00a0\u2010\u2011-]{0,3}\d){7,15}(?![\d%])/g,
+      pattern: /\+(?<![\w+]\+)[1-9](?:[ .()\u00a0\u2009-\u2013\u202f-]{0,3}\d){7,15}(?![\d%])/g,
       // Not a date, a decimal or a round quantity.
       confirm: (match) =>
         !/^\+\d{4}-\d\d-\d\d|^\+\d+\.\d+(?: |$)|^\+\d{1,3}(?:[ .]000)+$/.test(match[0]) && internationalPhone(match),

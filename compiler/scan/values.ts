@@ -3,14 +3,14 @@
 const PLACEHOLDER =
   /[$%]\{|\{\{|^[<{[(*]|^\$\(|^[$%](?:[A-Z_][A-Z\d_]*|[A-Za-z_]+)(?![A-Za-z\d_])|[xX]{6}|\*{3}|\.{3}|…|[Yy][Oo][Uu][Rr][-_]/;
 const STAND_IN = /placeholder|redacted|change[-_]?me|replace[-_]?me/i;
-/** The name of a variable, a path or an address, which says where a secret is and not what it is. */
+/** The name of a variable, a path, a channel or an address, which says where a secret is and not what it is. */
 const REFERENCE =
-  /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^(?:process|env|secrets?|vault|config)[.:/]|^[~.]*\/|^[\w+]+:\/\/|^arn:|^[^@]+@[\w.-]+\.[a-z]{2,}$/;
+  /^(?![A-Z]+_\d{4}$)[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^(?:process|env|secrets?|vault|config)[.:/]\D|^[#@][a-z-]+$|^[~.]*\/|^[\w+]+:\/\/|^arn:|^[^@]+@[\w.-]+\.[a-z]{2,}$/;
 /** What people write beside "password" or "token" to describe it: algorithms, lengths, dates, tickets, wallets. */
 const DESCRIPTION =
-  /^(?:(?:argon2(?:id?|d)?|1password|2fa|base(?:32|64)(?:url)?|pbkdf2|sha-?\d{1,3}|md5|aes-?\d{3}|utf-?8|oauth2?|auth0)(?![a-z\d!@#$%])|\d{1,4}(?:-\d{1,4})?\+?-?(?:char|digit|bit|byte|letter|word|day|hour|min)|\d{4}-\d\d-\d\d|0x[\da-f]{40}$)/i;
+  /^(?:(?:argon2(?:id?|d)?|1password|2fa|base(?:32|64)(?:url)?|pbkdf2|sha-?\d{1,3}|md5|aes-?\d{3}|utf-?8|oauth2?|auth0)(?![a-z\d!@#$%])|(?:min-|max-)?\d{1,4}(?:-\d{1,4})?\+?-?(?:char|character|digit|bit|byte|letter|word|day|hour|minute)s?\b|\d{4}-\d\d-\d\d|0x[\da-f]{40}$)/i;
 /** Such as "billing", "OAuth2", "StripeKey2", "2FA", "Q3" or "2026". */
-const WORD = /^(?:\d[A-Z]{1,2}|[a-z]+(?:[A-Z][a-z]{2,}){0,6}|[A-Z]*(?:[A-Z][a-z]{2,}){0,6}[A-Z]*)\d{0,8}$/;
+const WORD = /^(?:\d[A-Z]{1,2}|[a-z]+(?:[A-Z][a-z]{2,}){0,6}|[A-Z]*(?:[A-Z][a-z]{2,}){0,6}[A-Z]*)\d{0,12}$/;
 /** Such as "k8s" or "4o", which are words only among others. */
 const SHORTHAND = /^[a-z\d]{1,6}$/;
 const TICKET = /^[A-Z]{2,10}\d+$/;
@@ -27,10 +27,10 @@ export function standsIn(value: string): boolean {
   return isPlaceholder(value) || REFERENCE.test(value);
 }
 
-/** Whether only the start of a key is shown. A JSON web token's signature is its third part. */
+/** Whether only the start of a key is shown. The secret of a JSON web token is its third part. */
 export function isCutOff(value: string, following: string): boolean {
-  const isPart = value.startsWith("eyJ") ? value.split(".").length < 3 : value.length < WHOLE_KEY_LENGTH;
-  return isPart && /^(?:\.{3}|…)/.test(following);
+  const secret = value.startsWith("eyJ") ? (value.split(".")[2] ?? "") : value;
+  return secret.length < WHOLE_KEY_LENGTH && /^(?:\.{3}|…)/.test(following);
 }
 
 /** Words joined by punctuation, such as "billing-api-key-v2" or "projects/44/secrets/db". */
@@ -53,9 +53,9 @@ export function looksGenerated(whole = "", minLength = 16): boolean {
 export function looksLikePassword(whole = ""): boolean {
   const value = whole.slice(0, JUDGED_LENGTH);
   if (value.length < 6 || standsIn(value) || DESCRIPTION.test(value)) return false;
-  const namesOne = /\/|[-_.](?:pass(?:word)?|pwd?|secret|key)(?:[-_.]v?\d)?$/i.test(value) && isName(value);
+  const namesOne = /\/\d?[a-z]|[-_.](?:pass(?:word)?|pwd?|secret|key)(?:[-_.]v?\d)?$/i.test(value) && isName(value);
   // Chinese and Japanese put no blank between words, so a sentence with a number in it would count.
   const isProse = /[\u3000-\u9fff]/.test(value);
-  const isChosen = /\d|[!#$%&*+=?@^~][A-Za-z]|[A-Za-z][!#$%&@^~]|^[a-z]{4,}(?:-[a-z]{4,}){3}/.test(value);
+  const isChosen = /\d|[!#$%&*+?@^~][A-Za-z]|[A-Za-z][!#$%&@^~]|^[a-z]{4,}(?:-[a-z]{4,}){3}/.test(value);
   return !namesOne && !isProse && (isChosen || looksGenerated(value, 8));
 }

@@ -27,6 +27,7 @@ export const CREDENTIAL_EXAMPLES: Examples = {
       `A good reply looks like {"token": "${"eyJ"}hbGciOiJSUzI1NiIs..."}; report any other shape.`,
       `Authorization: Bearer ${"eyJ"}hbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9…`,
       `access_token=${HEADER}.${CLAIMS}...`,
+      `access_token=${HEADER}.${CLAIMS}.${random(20)}...`,
       `It decodes ${HEADER}.${CLAIMS}.<signature>`,
     ],
   },

@@ -67,6 +67,7 @@ test("list gives the cadence in words and the runs after a time, in UTC whatever
     {
       slug: "a",
       cron: "0 9 * * 1-5",
+      timezone: "UTC",
       description: "At 09:00, Monday through Friday (UTC)",
       enabled: true,
       nextRuns: ["2027-01-04T09:00:00.000Z", "2027-01-05T09:00:00.000Z"],
@@ -74,6 +75,7 @@ test("list gives the cadence in words and the runs after a time, in UTC whatever
     {
       slug: "b",
       cron: "0 0 1 * *",
+      timezone: "UTC",
       description: "At 00:00, on day 1 of the month (UTC)",
       enabled: false,
       nextRuns: [],
@@ -101,7 +103,7 @@ test("--help names every command, under both bins", async () => {
   for (const { code, stdout } of [await runCli(["--help"]), other]) {
     expect([code, stdout.match(/(?<=^ {2})[a-z]+/gm).join(" ")]).toEqual([
       0,
-      "build check list new migrate deploy status runs run doctor ui help",
+      "build check list diff new migrate deploy status runs run doctor ui help",
     ]);
   }
 });
@@ -160,14 +162,14 @@ describe("new", () => {
 test("migrate lists what it moved and what it left, and exits 1 if anything is left", async () => {
   const cwd = tempProject({
     "schedules/a.md": markdownRoutine(),
-    "schedules/b.md": markdownRoutine("0 9 * * *", "Go.", "timezone: Asia/Tokyo"),
+    "schedules/b.md": markdownRoutine("0 9 * * *", "Go.", "timezone: JST"),
   });
   expect((await runCli(["check"], { cwd })).stderr).toContain("openbot routine migrate");
   const { code, stdout, stderr } = await runCli(["migrate"], { cwd });
   expect([code, stdout, stderr]).toEqual([
     1,
     expect.stringMatching(/schedules\/a.md -> .*routines\/a.md/),
-    expect.stringContaining("00:00 UTC"),
+    expect.stringContaining("Asia/Tokyo"),
   ]);
   writeFiles(join(cwd, AGENT_DIR), { "schedules/b.md": markdownRoutine() });
   expect([(await runCli(["migrate"], { cwd })).code, (await runCli(["check"], { cwd })).code]).toEqual([0, 0]);

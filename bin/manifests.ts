@@ -17,9 +17,10 @@ export async function builtManifest(
 ): Promise<{ manifest: Manifest; file: string }> {
   const file = path ?? relative(".", manifestPath(settingsOf(flags)));
   const manifest = await readManifest(file);
-  for (const setting of ["agentId", "installation"] as const) {
-    if (flags[setting] === undefined || flags[setting] === manifest[setting]) continue;
-    const message = `The manifest was built with ${setting} "${printable(manifest[setting])}", and a flag cannot change that.`;
+  for (const setting of ["agentId", "installation", "environment"] as const) {
+    const built = manifest[setting];
+    if (flags[setting] === undefined || flags[setting] === built) continue;
+    const message = `The manifest was built with ${built === undefined ? `no ${setting}` : `${setting} "${printable(built)}"`}, and a flag cannot change that.`;
     throw new RoutineError("manifest-settings", message, "Build it again with that flag.");
   }
   return { manifest, file };
@@ -51,7 +52,7 @@ export async function currentManifest(path: string | undefined, flags: CommonFla
 
 /** Rejects if the manifest's source is here and compiles to something else. */
 export async function requireFresh(manifest: Manifest, file: string, flags: CommonFlags): Promise<void> {
-  const { agentDir, agentId, installation } = manifest;
+  const { agentDir, agentId, installation, environment } = manifest;
   const roots =
     flags.root === undefined
       ? [dirname(resolve(file)), "."].map((cwd) => resolveSettings({ agentDir }, cwd).settings.root)
@@ -64,7 +65,7 @@ export async function requireFresh(manifest: Manifest, file: string, flags: Comm
       `${printable(file)} is stale. ${why}`,
       "Build again. To deploy it as it is, as in a rollback, pass --allow-stale.",
     );
-  const current = await sourceManifest({ root, agentDir, agentId, installation }).catch((error) => {
+  const current = await sourceManifest({ root, agentDir, agentId, installation, environment }).catch((error) => {
     throw error instanceof RoutineError ? stale(error.message) : error;
   });
   if (current.digest === manifest.digest) return;
@@ -75,6 +76,6 @@ export async function requireFresh(manifest: Manifest, file: string, flags: Comm
   throw stale(
     changed[0]
       ? `${printable(changed[0])}${more} changed since it was built.`
-      : "Its source compiles to another digest.",
+      : `Its source compiles to another digest${environment ? `, as when a value of ${printable(environment)} changes` : ""}.`,
   );
 }

@@ -1,9 +1,10 @@
 import { Command, CommanderError } from "commander";
+import { setBinName } from "./output/terminal.js";
 import { addAuthoringCommands } from "./usage/authoring.js";
 import { addDeployCommands } from "./usage/deploy.js";
 import { addOperateCommands } from "./usage/operate.js";
 
-const ABOUT = "Recurring work for an agent: routine files in, Tilde schedules out. All crons are in UTC.";
+const ABOUT = "Recurring work for an agent: routine files in, Tilde schedules out.";
 
 /** Exits 0 on success, 1 on failure and 2 on wrong usage. */
 export async function main(name: "openbot" | "openbot-routine", args: string[]): Promise<void> {
@@ -11,6 +12,7 @@ export async function main(name: "openbot" | "openbot-routine", args: string[]):
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;
   });
+  setBinName(name);
   const program = new Command(name).description(ABOUT).exitOverride().showHelpAfterError("Add --help for usage.");
   const routine = name === "openbot" ? program.command("routine").description(ABOUT) : program;
   addAuthoringCommands(routine);

@@ -4,8 +4,20 @@ import { RoutineError } from "../runtime/base/errors.js";
 import { printable } from "../runtime/base/text.js";
 import type { CommonFlags } from "./usage/command.js";
 
-export function optionsOf({ root, agentDir, agentId, installation, outFile }: CommonFlags): RoutinesOptions {
-  return { root, agentDir, agentId, installation, outFile };
+export function optionsOf({
+  root,
+  agentDir,
+  agentId,
+  installation,
+  outFile,
+  environment,
+}: CommonFlags): RoutinesOptions {
+  return { root, agentDir, agentId, installation, outFile, environment };
+}
+
+/** Empty if the project has none, or its settings cannot be read. */
+export function projectEnvironments(flags: CommonFlags): string[] {
+  return Object.keys(resolveSettings(optionsOf(flags), resolve()).settings.environments ?? {});
 }
 
 /** For a command that needs the settings without a compile. */

@@ -1,7 +1,7 @@
 import { formatBytes, LIMITS } from "../runtime/base/limits.js";
 import { createRoutine, type Routine } from "../runtime/model/manifest.js";
 import type { Report } from "./diagnostics/diagnostic.js";
-import { type Problem, problemsOf } from "./diagnostics/problem.js";
+import { isWarning, type Problem, problemsOf } from "./diagnostics/problem.js";
 import { toReports } from "./diagnostics/reports.js";
 import type { AgentFolder } from "./discover/agent-folder.js";
 import type { RoutineFile } from "./discover/discover.js";
@@ -10,16 +10,17 @@ import type { Draft } from "./read/draft.js";
 import { readDrafts } from "./read/read.js";
 import { type ImportedFile, isImportCurrent } from "./read/typescript/imports.js";
 import type { Scopes } from "./read/typescript/scope.js";
-import { checkDraft, validateDrafts } from "./validate/validate.js";
+import { checkDraft, type Surroundings, type Validated, validateDrafts } from "./validate/validate.js";
 
 /** A valid routine, with what it was made from. */
-export interface Compiled extends Pick<Source, "path" | "digest" | "version"> {
+export interface Compiled extends Pick<Source, "path" | "digest" | "version">, Pick<Validated, "included" | "values"> {
   routine: Routine;
   imports: ImportedFile[];
+  warnings: Problem[];
   textBytes: number;
 }
 
-interface Job {
+interface Project extends Surroundings {
   folder: AgentFolder;
   scopes: Scopes;
   agentId: string;
@@ -42,7 +43,7 @@ const [BATCH_FILES, BATCH_LENGTH] = [128, 256 * 1024];
 
 export async function compileFiles(
   files: RoutineFile[],
-  job: Job,
+  project: Project,
 ): Promise<{ compiled: Map<string, Compiled>; reports: Report[] }> {
   const compiled = new Map<string, Compiled>();
   const reports: Report[] = [];
@@ -51,25 +52,29 @@ export async function compileFiles(
     compiled.set(entry.path, entry);
     textBytes += entry.textBytes;
   };
-  for await (const { current, drafts, slugs, problems, done } of readBatches(files, job)) {
-    current.forEach(keep);
-    for (const { draft, content, problems: found } of await validateDrafts(drafts)) {
-      const { path } = draft.source;
-      const slug = slugs.get(path) as string;
-      if (found.length > 0) problems.push(...found);
-      else keep(toCompiled(createRoutine(job.agentId, { slug, ...content, source: path }), draft));
+  for await (const { current, drafts, slugs, problems, done } of readBatches(files, project)) {
+    for (const entry of current) {
+      keep(entry);
+      problems.push(...entry.warnings);
     }
-    for (const report of await toReports(problems)) reports.push(report);
+    for (const validated of await validateDrafts(drafts, project)) {
+      const { path } = validated.draft.source;
+      problems.push(...validated.problems);
+      if (!validated.problems.every(isWarning)) continue;
+      const slug = slugs.get(path) as string;
+      keep(toCompiled(createRoutine(project.agentId, { slug, ...validated.content, source: path }), validated));
+    }
+    for (const report of await toReports([...new Set(problems)])) reports.push(report);
     // Scans and digests take most of the time, so a project on course to pass the limit is measured without them.
     if (!isKnownToFit && (textBytes / done) * files.length > LIMITS.totalTextBytes) {
-      isKnownToFit = await fitsIn(LIMITS.totalTextBytes - textBytes, files.slice(done), job);
-      if (!isKnownToFit) return { compiled, reports: reports.concat(await toReports([tooMuchText(job.folder)])) };
+      isKnownToFit = await fitsIn(LIMITS.totalTextBytes - textBytes, files.slice(done), project);
+      if (!isKnownToFit) return { compiled, reports: reports.concat(await toReports([tooMuchText(project.folder)])) };
     }
   }
   return { compiled, reports };
 }
 
-async function* readBatches(files: RoutineFile[], { folder, scopes, earlier }: Job): AsyncGenerator<Batch> {
+async function* readBatches(files: RoutineFile[], { folder, scopes, earlier }: Project): AsyncGenerator<Batch> {
   for (let next = 0; next < files.length; ) {
     const current: Compiled[] = [];
     const sources: Source[] = [];
@@ -78,7 +83,7 @@ async function* readBatches(files: RoutineFile[], { folder, scopes, earlier }: J
     for (let length = 0; next < files.length && sources.length < BATCH_FILES && length < BATCH_LENGTH; next++) {
       const { slug, path } = files[next] as RoutineFile;
       const known = earlier.get(path);
-      if (known && folder.isCurrent(known) && known.imports.every((file) => isImportCurrent(folder, file))) {
+      if (known && isCurrent(known, folder)) {
         current.push(known);
         continue;
       }
@@ -95,22 +100,37 @@ async function* readBatches(files: RoutineFile[], { folder, scopes, earlier }: J
   }
 }
 
-async function fitsIn(bytes: number, files: RoutineFile[], job: Job): Promise<boolean> {
+async function fitsIn(bytes: number, files: RoutineFile[], project: Project): Promise<boolean> {
   let left = bytes;
-  for await (const { current, drafts } of readBatches(files, job)) {
+  for await (const { current, drafts } of readBatches(files, project)) {
     for (const { textBytes } of current) left -= textBytes;
-    for (const draft of drafts) left -= textBytesOf(checkDraft(draft).content);
+    for (const draft of drafts) left -= textBytesOf(checkDraft(draft, project).content);
     if (left < 0) break;
   }
   return left >= 0;
 }
 
-function textBytesOf({ prompt, labels }: Pick<Routine, "prompt" | "labels">): number {
-  return Buffer.byteLength(prompt) + Buffer.byteLength(Object.entries(labels).join());
+function isCurrent(entry: Compiled, folder: AgentFolder): boolean {
+  try {
+    return (
+      folder.isCurrent(entry) &&
+      entry.imports.every((file) => isImportCurrent(folder, file)) &&
+      entry.included.every((file) => folder.hasFile(file.path) && folder.isCurrent(file))
+    );
+  } catch {
+    // Reading the routine again will say what is wrong.
+    return false;
+  }
 }
 
-function toCompiled(routine: Routine, { source: { path, digest, version }, imports }: Draft): Compiled {
-  return { routine, path, digest, version, imports: [...imports], textBytes: textBytesOf(routine) };
+function textBytesOf({ prompt, labels, description = "" }: Validated["content"]): number {
+  return Buffer.byteLength(prompt) + Buffer.byteLength(Object.entries(labels).join() + description);
+}
+
+function toCompiled(routine: Routine, { draft, included, values, problems: warnings }: Validated): Compiled {
+  const { path, digest, version } = draft.source;
+  const imports = [...draft.imports];
+  return { routine, path, digest, version, imports, included, values, warnings, textBytes: textBytesOf(routine) };
 }
 
 function tooMuchText(folder: AgentFolder): Problem {

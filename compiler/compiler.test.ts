@@ -87,7 +87,7 @@ test("both forms of one routine have one digest", async () => {
       const typescript = await compileFiles({
         "routines/a.ts": typescriptRoutine(JSON.stringify({ cron, prompt, enabled, labels: pairs }).slice(1, -1)),
       });
-      expect(markdown.diagnostics).toEqual([]);
+      expect(markdown.diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
       expect(typescript.manifest.routines[0].digest).toBe(markdown.manifest.routines[0].digest);
     }),
   );
@@ -110,6 +110,7 @@ test("one run reports every bad file, and one bad cron fails the whole build", a
     "field-type routines/b.ts:2:53",
     "file-type routines/d.txt",
     "schedules-folder schedules",
+    "front-matter-missing schedules/e.md:1:1",
   ]);
 });
 

@@ -4,14 +4,17 @@ import type { JsonMemo } from "../runtime/model/digest.js";
 import { createManifest, type Manifest } from "../runtime/model/manifest.js";
 import { type Compiled, compileFiles } from "./compile-files.js";
 import { isError, type Report } from "./diagnostics/diagnostic.js";
-import { problemsOf, Refusal } from "./diagnostics/problem.js";
+import { type Problem, problemsOf, Refusal } from "./diagnostics/problem.js";
 import { sortReports, toReports } from "./diagnostics/reports.js";
 import { AgentFolder, type Watched } from "./discover/agent-folder.js";
 import { discover } from "./discover/discover.js";
 import { checkLayout, requireAgentFolder } from "./discover/layout.js";
+import { readEnvironment } from "./read/environment.js";
 import { withScopes } from "./read/read.js";
 import type { ParsedFile } from "./read/typescript/scope.js";
 import { type RoutinesOptions, resolveSettings, type Settings } from "./settings.js";
+import { Includes } from "./validate/includes.js";
+import { scanUnusedValues } from "./validate/validate.js";
 
 export interface Compilation {
   settings: Settings;
@@ -51,11 +54,17 @@ export class Compiler {
 
   async #compileFolder(folder: AgentFolder, settings: Settings): Promise<Pick<Compilation, "manifest" | "reports">> {
     const memory = this.#memory;
+    const environment = readEnvironment(settings);
     const { files, problems } = discover(folder);
-    const layoutReports = await toReports(problems.concat(checkLayout(folder)));
+    const layoutReports = await toReports(problems.concat(await layoutProblems(folder)));
+    const project = { folder, environment, includes: new Includes(folder), agentId: settings.agentId };
     const { compiled, reports: fileReports } = await withScopes(folder, memory.parsed, (scopes) =>
-      compileFiles(files, { folder, scopes, agentId: settings.agentId, earlier: memory.compiled }),
+      compileFiles(files, { ...project, scopes, earlier: memory.compiled }),
     );
+    if (environment && compiled.size === files.length) {
+      const used = new Set([...compiled.values()].flatMap(({ values }) => values));
+      fileReports.push(...(await toReports(await scanUnusedValues(environment, used))));
+    }
     // A first compile is most often the only one, and the memo would double its memory.
     const memo = memory.compiled.size > 0 ? this.#json : undefined;
     memory.compiled = compiled;
@@ -63,8 +72,19 @@ export class Compiler {
     if (reports.some(isError)) return { manifest: undefined, reports };
     const sources = new Map<string, string>();
     for (const entry of compiled.values())
-      for (const { path, digest } of [entry, ...entry.imports]) sources.set(path, digest);
+      for (const { path, digest } of [entry, ...entry.imports, ...entry.included]) sources.set(path, digest);
     const routines = [...compiled.values()].map(({ routine }) => routine);
     return { manifest: createManifest(settings, routines, sources, memo), reports };
   }
+}
+
+async function layoutProblems(folder: AgentFolder): Promise<Problem[]> {
+  const problems = checkLayout(folder);
+  const schedules = problems.find(({ code }) => code === "schedules-folder");
+  if (!schedules) return problems;
+  // To advise migrating is no help with a file that cannot move, so each of those gives its reason.
+  const { moves, problems: reasons } = await (await import("./edit/plan-migration.js")).planMigration(folder);
+  if (moves.length === 0 && reasons.length > 0)
+    schedules.hint = "What is left here cannot move as it is. Mend or remove each file, as its own error says.";
+  return problems.concat(reasons);
 }

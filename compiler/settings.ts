@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { nearest } from "../runtime/base/text.js";
+import { didYouMean } from "../runtime/base/text.js";
 import { DEFAULT_AGENT_ID, type ManifestSettings } from "../runtime/model/manifest.js";
 import type { Problem } from "./diagnostics/problem.js";
+import { type Environments, environmentsFault } from "./environments.js";
 
 /** Each overrides the setting of the same name under `"openbot": { "routines": … }` in package.json. */
 export interface RoutinesOptions {
@@ -16,18 +17,24 @@ export interface RoutinesOptions {
   installation?: string | undefined;
   /** Where the manifest goes, from the root. Default: `routines.manifest.json` beside the bundle. */
   outFile?: string | undefined;
+  /** For each environment, the values that `{{vars.name}}` stands for in prompts. */
+  environments?: Environments | undefined;
+  /** Which of the `environments` to build. */
+  environment?: string | undefined;
 }
 
 export interface Settings extends ManifestSettings {
   root: string;
   /** Absolute, and present only if the user chose it. */
   outFile: string | undefined;
+  environments?: Environments | undefined;
 }
 
 export const MANIFEST_NAME = "routines.manifest.json";
 
 const DEFAULT_AGENT_DIR = "configuration/agent";
-const NAMES = ["agentDir", "agentId", "installation", "outFile"] as const;
+const TEXTS = ["agentDir", "agentId", "installation", "outFile", "environment"] as const;
+const NAMES = [...TEXTS, "environments"];
 
 interface Package {
   name?: unknown;
@@ -49,22 +56,29 @@ export function resolveSettings(options: RoutinesOptions, cwd: string): { settin
     stored = reject('"openbot.routines" is not an object.', `Its keys are ${NAMES.join(", ")}.`) ?? {};
   }
   for (const key of [...Object.keys(stored), ...Object.keys(options).filter((key) => key !== "root")]) {
-    if (!NAMES.includes(key as never)) reject(`"${key}" is not a setting.`, `Did you mean "${nearest(key, NAMES)}"?`);
+    if (!NAMES.includes(key))
+      reject(`"${key}" is not a setting.`, `${didYouMean(key, NAMES)}The settings are ${NAMES.join(", ")}.`);
   }
-  const [agentDir = DEFAULT_AGENT_DIR, agentId = DEFAULT_AGENT_ID, installation, outFile] = NAMES.map((key) => {
-    const value = options[key] ?? stored[key];
-    if (value === undefined || isPlainText(value)) return value;
-    return reject(
-      `The setting ${key} must be one line of text.`,
-      "Give it a value with no blanks around it, or leave it out.",
-    );
-  });
+  const [agentDir = DEFAULT_AGENT_DIR, agentId = DEFAULT_AGENT_ID, installation, outFile, environment] = TEXTS.map(
+    (key) => {
+      const value = options[key] ?? stored[key];
+      if (value === undefined || isPlainText(value)) return value;
+      return reject(
+        `The setting ${key} must be one line of text.`,
+        "Give it a value with no blanks around it, or leave it out.",
+      );
+    },
+  );
+  const environments = options.environments ?? stored.environments;
+  const fault = environments === undefined ? undefined : environmentsFault(environments);
   const settings: Settings = {
     root,
     agentDir: relative(root, resolve(root, agentDir.replaceAll("\\", "/"))).replaceAll(sep, "/") || ".",
     agentId,
     installation: installation ?? (isPlainText(name) ? name : "default"),
     outFile: outFile === undefined ? undefined : resolve(root, outFile),
+    environments: fault ? reject(...fault) : (environments as Environments | undefined),
+    environment,
   };
   if (settings.agentDir.split("/").slice(0, -1).includes("subagents")) {
     reject(

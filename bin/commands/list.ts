@@ -1,7 +1,6 @@
 import { Compiler } from "../../compiler/compiler.js";
-import { formatTime } from "../../runtime/base/time.js";
-import { describeCron } from "../../runtime/cadence/describe.js";
-import { ticksAfter } from "../../runtime/cadence/ticks.js";
+import { printable } from "../../runtime/base/text.js";
+import { cadenceOf } from "../../runtime/cadence/cadence.js";
 import { errorSummary, showReports } from "../output/diagnostics.js";
 import { coloursFor, table } from "../output/terminal.js";
 import { optionsOf } from "../project.js";
@@ -16,7 +15,11 @@ interface ListFlags extends CommonFlags {
 interface Listed {
   slug: string;
   cron: string;
+  timezone: string;
+  /** The cadence in words. */
   description: string;
+  /** The routine's own `description`. */
+  summary: string | undefined;
   enabled: boolean;
   nextRuns: Date[];
 }
@@ -26,35 +29,42 @@ export async function list(flags: ListFlags): Promise<Outcome> {
   const diagnostics = showReports(reports, settings.root, flags.json);
   if (!manifest) return { json: { routines: [], diagnostics }, text: () => `${errorSummary(reports)}.`, failed: true };
   const from = flags.from ?? new Date();
-  const routines = manifest.routines.map(
-    ({ slug, cron, enabled }): Listed => ({
-      slug,
-      cron,
-      description: describeCron(cron),
-      enabled,
-      nextRuns: enabled ? ticksAfter(cron, from, flags.next) : [],
-    }),
-  );
+  const routines = manifest.routines.map(({ slug, cron, timezone, description: summary, enabled }): Listed => {
+    const cadence = cadenceOf({ cron, timezone });
+    const nextRuns = enabled ? cadence.ticksAfter(from, flags.next) : [];
+    return { slug, cron, timezone, description: cadence.describe(), summary, enabled, nextRuns };
+  });
   const none = `No routines in ${settings.agentDir}/routines. Write one with: openbot routine new <slug>`;
   return { json: { routines }, text: () => (routines.length > 0 ? asTable(routines, flags.tz) : none) };
 }
 
-function asTable(routines: Listed[], timeZone: string | undefined): string {
+function asTable(routines: Listed[], readersZone: string | undefined): string {
   const { bold, dim } = coloursFor(process.stdout);
   const local =
-    timeZone &&
+    readersZone &&
     new Intl.DateTimeFormat("en-GB", {
-      timeZone,
+      timeZone: readersZone,
       weekday: "short",
       day: "numeric",
       month: "short",
       hour: "2-digit",
       minute: "2-digit",
     });
-  const when = (time: Date): string => `${formatTime(time)}${local ? dim(`  ${local.format(time)} ${timeZone}`) : ""}`;
-  const rows = routines.flatMap(({ slug, cron, description, enabled, nextRuns: [first, ...later] }) => [
-    [bold(slug), cron, description, enabled ? (first ? when(first) : "") : dim("disabled")],
-    ...later.map((time) => ["", "", "", when(time)]),
-  ]);
-  return table([["ROUTINE", "CRON", "CADENCE", "NEXT RUN"].map(dim), ...rows]);
+  const rows = routines.flatMap((routine) => {
+    const { slug, cron, description, summary, enabled, nextRuns } = routine;
+    const [first = "", ...later] = nextRuns.map(
+      (time) => cadenceOf(routine).format(time) + (local ? dim(`  ${local.format(time)} ${readersZone}`) : ""),
+    );
+    return [
+      [bold(slug), cron, description, enabled ? first : dim("disabled")],
+      ...later.map((time) => ["", "", "", time]),
+      ...(summary ? [dim(`  ${printable(summary, summary.length)}`)] : []),
+    ];
+  });
+  // A summary runs under all the columns, so that it widens none.
+  const heading = ["ROUTINE", "CRON", "CADENCE", "NEXT RUN"].map(dim);
+  const lines = table([heading, ...rows.filter((row) => typeof row !== "string")])
+    .split("\n")
+    .values();
+  return [heading, ...rows].map((row) => (typeof row === "string" ? row : lines.next().value)).join("\n");
 }

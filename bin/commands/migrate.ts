@@ -15,7 +15,9 @@ export async function migrate(flags: CommonFlags & { dryRun?: boolean }): Promis
       ...moved.map(({ from, to }) => `${from} -> ${to}`),
       `${flags.dryRun ? "Would move" : "Moved"} ${plural(moved.length, "schedule")}.`,
       ...(moved.length > 0
-        ? ["Routines run in UTC. Self-hosted Eve used the server's zone: check the times with openbot routine list."]
+        ? [
+            "A routine with no timezone runs in UTC. Self-hosted Eve used the server's zone: check the times with openbot routine list.",
+          ]
         : []),
       ...(left.length > 0
         ? [

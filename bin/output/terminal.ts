@@ -3,6 +3,17 @@ import pc from "picocolors";
 
 export type Colours = ReturnType<typeof pc.createColors>;
 
+let isOwnBin = false;
+
+export function setBinName(name: "openbot" | "openbot-routine"): void {
+  isOwnBin = name === "openbot-routine";
+}
+
+/** Messages are written with "openbot routine". Under the other bin, `openbot` may be another program, or none. */
+export function withBinName(text: string): string {
+  return isOwnBin ? text.replace(/(?<![\w-])openbot routine(?= [a-z])/g, "openbot-routine") : text;
+}
+
 /** Colour on a terminal only. */
 export function coloursFor(stream: NodeJS.WriteStream): Colours {
   return pc.createColors(Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb");
@@ -14,6 +25,10 @@ export function note(text: string): void {
 }
 
 export function print(stream: NodeJS.WriteStream, text: string): void {
+  printAsItIs(stream, withBinName(text));
+}
+
+export function printAsItIs(stream: NodeJS.WriteStream, text: string): void {
   // GitHub's runner obeys "##[" anywhere in a line, also in text that we only quote.
   stream.write(`${process.env.GITHUB_ACTIONS ? text.replaceAll("##[", "## [") : text}\n`);
 }

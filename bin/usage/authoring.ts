@@ -7,7 +7,7 @@ export function addAuthoringCommands(routine: Command): void {
     .option("--watch", "build again after every change; with --json, print one value a line")
     .action((flags) => report(flags, async () => (await import("../commands/build.js")).build(flags)));
 
-  addCommand(routine, "check", "Check the routines and write nothing").action((flags) =>
+  addCommand(routine, "check", "Check the routines, in every environment, and write nothing").action((flags) =>
     report(flags, async () => (await import("../commands/build.js")).check(flags)),
   );
 
@@ -21,8 +21,13 @@ export function addAuthoringCommands(routine: Command): void {
     .option("--tz <zone>", "show the runs in this IANA zone too, such as Europe/Paris", timeZone)
     .action((flags) => report(flags, async () => (await import("../commands/list.js")).list(flags)));
 
+  addCommand(routine, "diff <base-manifest>", "Show how the source differs from an earlier manifest, offline").action(
+    (path, flags) => report(flags, async () => (await import("../commands/diff.js")).diff(path, flags)),
+  );
+
   addCommand(routine, "new <slug>", "Write a new routine, switched off until it has a prompt")
-    .option("--cron <cron>", "five fields, in UTC and in quotes", "0 9 * * 1-5")
+    .option("--cron <cron>", "five fields, in quotes", "0 9 * * 1-5")
+    .option("--timezone <zone>", "the zone that the cron is read in, such as Europe/Paris", "UTC")
     .option("--ts", "write TypeScript, not Markdown")
     .action((slug, flags) => report(flags, async () => (await import("../commands/new.js")).create(slug, flags)));
 
@@ -42,7 +47,9 @@ function isoTime(text: string): Date {
 
 function timeZone(text: string): string {
   try {
-    return new Intl.DateTimeFormat("en", { timeZone: text }).resolvedOptions().timeZone;
+    const resolved = new Intl.DateTimeFormat("en", { timeZone: text }).resolvedOptions().timeZone;
+    // Some versions of Node resolve a zone to an old name, such as Asia/Calcutta.
+    return resolved.toLowerCase() === text.toLowerCase() ? resolved : text;
   } catch {
     throw new InvalidArgumentError("Give an IANA zone, such as Europe/Paris.");
   }

@@ -9,6 +9,7 @@ export interface CommonFlags {
   agentId?: string;
   installation?: string;
   outFile?: string;
+  environment?: string;
 }
 
 /** What a command did. `json` or `text` goes to stdout. */
@@ -31,6 +32,7 @@ export function addCommand(routine: Command, nameAndArguments: string, summary: 
     .option("--agent-dir <folder>", "the agent's folder, under the root (default: configuration/agent)")
     .option("--agent-id <id>", "the agent's id in Tilde (default: factory)")
     .option("--installation <name>", "who owns the remote routines (default: the package's name)")
+    .option("--environment <name>", "which of the project's environments to use")
     .option("--out-file <file>", "the manifest, under the root (default: dist/routines.manifest.json)")
     .optionsGroup("Options:");
 }

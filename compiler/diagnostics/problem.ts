@@ -1,6 +1,9 @@
 import type { Code } from "../../runtime/base/codes.js";
 import type { Source } from "../discover/source.js";
 
+/** No more are shown, so no stage need look for more. */
+export const PROBLEMS_PER_FILE = 20;
+
 /** A stretch of a source's text, in UTF-16 units. */
 export interface Span {
   start: number;
@@ -21,6 +24,10 @@ export interface Problem {
   at: Place | string;
   /** Text that the scan found here, which no frame may show. */
   secret?: string;
+}
+
+export function isWarning({ severity }: Problem): boolean {
+  return severity === "warning";
 }
 
 /** Ends the reading of one file. */

@@ -1,7 +1,7 @@
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { join, posix, sep } from "node:path";
 import { systemCode } from "../../runtime/base/errors.js";
-import type { Problem } from "../diagnostics/problem.js";
+import { type Problem, Refusal } from "../diagnostics/problem.js";
 import { readSource, type Source, unreadable, versionOf } from "./source.js";
 
 /** What a watcher must watch to know that a compile is out of date. A folder may not exist yet. */
@@ -48,6 +48,18 @@ export class AgentFolder {
       this.#listings.set(path, entries);
     }
     return entries;
+  }
+
+  /** Whether a file is at exactly this path. Throws a `Refusal` if a symlink is on the way. */
+  hasFile(path: string): boolean {
+    let parent = ".";
+    for (const name of path.split("/")) {
+      const entry = this.list(parent).get(name);
+      parent = posix.join(parent, name);
+      if (entry?.isSymbolicLink()) throw new Refusal(this.symlinkProblem(parent));
+      if (!entry?.isDirectory()) return parent === path && Boolean(entry?.isFile());
+    }
+    return false;
   }
 
   read(path: string): Source {

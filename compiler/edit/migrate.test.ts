@@ -62,7 +62,7 @@ test("what cannot move stays untouched, with the reason at its line", async () =
     "schedules/near.ts": schedule('cron: "0 9 * * *", content: P', 'import { P } from "./_p";'),
     "schedules/_p.ts": 'export const P = "Go.";',
     "schedules/taken.md": markdownRoutine(),
-    "schedules/zone.ts": schedule('cron: "0 9 * * *", content: "Go.", timezone: "Europe/Paris"'),
+    "schedules/zone.ts": schedule('cron: "0 9 * * *", content: "Go.", timezone: "EST"'),
     "routines/taken.md": markdownRoutine("0 1 * * *"),
   };
   const { moved, read, left } = await migrate({ ...files, "schedules/fine.md": markdownRoutine() });

@@ -1,7 +1,8 @@
 import MagicString from "magic-string";
-import { placeIn, refuse, type Span } from "../diagnostics/problem.js";
+import { placeIn, Refusal, refuse, type Span } from "../diagnostics/problem.js";
+import { UNREAD } from "../read/draft.js";
 import { EVE_FORM, findDefinition, isDefine, ROUTINE_FORM } from "../read/typescript/definition.js";
-import { Folder } from "../read/typescript/fold.js";
+import { Evaluator } from "../read/typescript/evaluator.js";
 import type { Property } from "../read/typescript/module.js";
 import type { Scope, Scopes } from "../read/typescript/scope.js";
 
@@ -15,8 +16,8 @@ export interface Rewritten {
 /** Turns an Eve schedule into a routine by editing only the words that differ. */
 export async function rewriteSchedule(scope: Scope, scopes: Scopes): Promise<Rewritten> {
   const { source, module } = scope;
-  const folder = new Folder(scopes, scope);
-  const { object, whole } = findDefinition(scope, folder, EVE_FORM);
+  const evaluator = new Evaluator(scopes, scope);
+  const { object, whole } = findDefinition(scope, evaluator, EVE_FORM);
   const field = (...keys: string[]): Property | undefined => object.properties.find(({ key }) => keys.includes(key));
   const handler = field("run");
   if (handler) {
@@ -56,7 +57,14 @@ export async function rewriteSchedule(scope: Scope, scopes: Scopes): Promise<Rew
   // Eve's type would refuse the new field, so ours takes its place.
   const typed = /\bScheduleDefinition\b/.test(source.text);
   const text = typed ? retype(edit.toString()) : edit.toString();
-  return { text, cron: cron && (await folder.fold(cron.value)), prompt: content && (await folder.fold(content.value)) };
+  const fold = async (property: Property | undefined): Promise<unknown> =>
+    property &&
+    evaluator.fold(property.value).catch((error) => {
+      // Compiling the rewritten file reports this, along with all else that is wrong.
+      if (error instanceof Refusal) return UNREAD;
+      throw error;
+    });
+  return { text, cron: await fold(cron), prompt: await fold(content) };
 }
 
 /** A plain replacement is safe, because a move is checked to leave the cron and the prompt as they were. */

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { RoutineError } from "../../runtime/base/errors.js";
 import { LIMITS } from "../../runtime/base/limits.js";
 import { printable } from "../../runtime/base/text.js";
+import type { CadenceSpec } from "../../runtime/cadence/cadence.js";
 import { parseCron } from "../../runtime/cadence/parse.js";
 import { type Problem, problemsOf } from "../diagnostics/problem.js";
 import { AgentFolder } from "../discover/agent-folder.js";
@@ -11,17 +12,16 @@ import { hasEveLayout, requireAgentFolder } from "../discover/layout.js";
 import { isIgnored, ROUTINE_EXTENSION, slugProblem } from "../discover/slug.js";
 import { ROUTINE_FORM } from "../read/typescript/definition.js";
 import type { Settings } from "../settings.js";
+import { PLACEHOLDER_PROMPT } from "../validate/fields.js";
 
-const PROMPT = "Replace this line with what the agent should do, then set enabled to true.";
-
-function template(cron: string, typescript: boolean): string {
-  if (!typescript) return `---\ncron: "${cron}" # UTC\nenabled: false\n---\n\n${PROMPT}\n`;
+function template({ cron, timezone }: CadenceSpec, typescript: boolean): string {
+  const fields = [`cron: "${cron.trim().replace(/\s+/g, " ")}"`, `timezone: "${timezone}"`, "enabled: false"];
+  if (!typescript) return `---\n${fields.join("\n")}\n---\n\n${PLACEHOLDER_PROMPT}\n`;
   return `import { defineRoutine } from "${ROUTINE_FORM.entry}";
 
 export default defineRoutine({
-  cron: "${cron}", // UTC
-  enabled: false,
-  prompt: "${PROMPT}",
+  ${fields.join(",\n  ")},
+  prompt: "${PLACEHOLDER_PROMPT}",
 });
 `;
 }
@@ -37,7 +37,7 @@ function misplaced(folder: AgentFolder, root: string): Problem | undefined {
 }
 
 /** Writes a routine that compiles and is switched off. Returns its path from the project root. */
-export function scaffoldRoutine({ root, agentDir }: Settings, name: string, cron: string, ts: boolean): string {
+export function scaffoldRoutine({ root, agentDir }: Settings, name: string, cadence: CadenceSpec, ts: boolean): string {
   const slug = name.replace(ROUTINE_EXTENSION, "");
   const extension = name.slice(slug.length).toLowerCase() || (ts ? ".ts" : ".md");
   const path = `routines/${slug}${extension}`;
@@ -48,7 +48,7 @@ export function scaffoldRoutine({ root, agentDir }: Settings, name: string, cron
   if (isIgnored(path.split("/").at(-1) as string, false) || slug.split("/").length - 1 > LIMITS.folderDepth) {
     throw new RoutineError("slug-invalid", `A build would not read ${file}.`, "Choose another slug.");
   }
-  parseCron(cron);
+  parseCron(cadence.cron);
   const { files, problems } = discover(folder);
   const other = files.find((routine) => routine.slug.toLowerCase() === slug.toLowerCase());
   if (other || existsSync(folder.absolute(path))) {
@@ -61,6 +61,6 @@ export function scaffoldRoutine({ root, agentDir }: Settings, name: string, cron
   const link = problems.find(({ code, at }) => code === "symlink" && file.startsWith(`${at}/`));
   if (link) throw new RoutineError(link.code, `${link.at}: ${link.message}`, link.hint);
   mkdirSync(dirname(folder.absolute(path)), { recursive: true });
-  writeFileSync(folder.absolute(path), template(cron.trim().replace(/\s+/g, " "), extension !== ".md"), { flag: "wx" });
+  writeFileSync(folder.absolute(path), template(cadence, extension !== ".md"), { flag: "wx" });
   return file;
 }

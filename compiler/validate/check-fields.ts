@@ -1,14 +1,12 @@
 import * as v from "valibot";
 import { LIMITS } from "../../runtime/base/limits.js";
-import { nearest, UNPRINTABLE } from "../../runtime/base/text.js";
-import type { Problem } from "../diagnostics/problem.js";
+import { didYouMean, nearest } from "../../runtime/base/text.js";
+import { PROBLEMS_PER_FILE, type Problem } from "../diagnostics/problem.js";
 import { type Draft, UNREAD } from "../read/draft.js";
+import { findHidden } from "./characters.js";
 import { FIELD_SCHEMAS, type FieldName, type Fields, isField } from "./fields.js";
-import { timezoneHint } from "./timezone.js";
 
 type Wording = [message: string, hint: string];
-
-const MAX_PROBLEMS = 20;
 
 const EVE_FIELDS = new Map<string, Wording>([
   [
@@ -39,13 +37,38 @@ const EVE_FIELDS = new Map<string, Wording>([
   ],
 ]);
 
-const WRONG_TYPE: Record<Exclude<FieldName, "timezone">, Wording> = {
+/** What other schedulers call our fields. */
+const OTHER_NAMES: [name: RegExp, guess: string][] = [
+  [/^schedule/i, 'Did you mean "cron"? '],
+  [/^(?:tz|zone)$/i, 'Did you mean "timezone"? '],
+  [/^(?:disable|pause)/i, "To switch it off, write enabled: false. "],
+  [/^imports?$/i, "To add a shared file to the prompt, name it in include. "],
+];
+
+const WRONG_TYPE: Record<FieldName, Wording> = {
   cron: ["The cron must be a string.", 'Write it in quotes, as in "0 9 * * 1-5".'],
   prompt: ["The prompt must be a string.", 'For an array of lines, add .join("\\n").'],
   enabled: ["enabled must be true or false.", "Write true or false, without quotes."],
   labels: ["labels must be pairs of a name and text.", 'Write, for instance, labels: { team: "ops" }.'],
+  timezone: ["timezone must be the name of a zone.", 'Write "UTC", or a name such as "Europe/Paris".'],
+  description: [
+    `description must be one line of text, within the limit of ${LIMITS.descriptionLength} characters.`,
+    "Put it in quotes, on one line. Details belong in the prompt.",
+  ],
+  include: [
+    `include must be a list of paths, each within the limit of ${LIMITS.pathLength} characters.`,
+    'Write, for instance, include: ["../shared/tone.md"].',
+  ],
+  environments: [
+    "In a routine, environments lists those in which it is on.",
+    'Write, for instance, environments: ["production"]. Their values are a setting, in package.json.',
+  ],
+  overlap: [
+    "overlap must be skip or allow.",
+    "skip, the default, drops a run while an earlier one is still going. allow starts it. Nothing queues.",
+  ],
   allow: [
-    "allow takes only email, phone and number. Credentials can never be allowed.",
+    "allow takes only email, phone, number and example-secret. Real credentials can never be allowed.",
     'Write, for instance, allow: ["email"].',
   ],
 };
@@ -57,7 +80,7 @@ export function checkFields(draft: Draft, problems: Problem[]): Fields {
     if (value === UNREAD && isField(key)) continue;
     const problem = isField(key) ? valueProblem(draft, key, value) : unknownField(draft, key);
     if (!problem) fields[key] = value;
-    else if (problems.push(problem) >= MAX_PROBLEMS) break;
+    else if (problems.push(problem) >= PROBLEMS_PER_FILE) break;
   }
   const has = (...keys: string[]): boolean => keys.some((key) => draft.fields.has(key));
   if (!has("cron"))
@@ -76,32 +99,31 @@ function unknownField(draft: Draft, key: string): Problem {
   const eve = EVE_FIELDS.get(key);
   if (eve) return { code: "field-from-eve", message: eve[0], hint: eve[1], at };
   const names = Object.keys(FIELD_SCHEMAS);
-  const meant = /^schedule/i.test(key) ? "cron" : /^(?:tz|zone)$/i.test(key) ? "timezone" : nearest(key, names);
-  const guess = /^(?:disable|pause)/i.test(key)
-    ? "To switch it off, write enabled: false."
-    : `Did you mean "${meant}"?`;
-  return {
-    code: "field-unknown",
-    message: `"${key}" is not a field of a routine.`,
-    hint: `${guess} The fields are ${names.join(", ")}.`,
-    at,
-  };
+  const list = `The fields are ${names.join(", ")}.`;
+  // It may be a line of the prompt, which a message must not quote.
+  if (!/^[a-z_$][\w-]{0,39}$/.test(key) && !nearest(key, names)) {
+    const hint = `If the prompt starts here, add a line of just --- above it. ${list}`;
+    return { code: "field-unknown", message: "This is not a field of a routine.", hint, at };
+  }
+  const guess = OTHER_NAMES.find(([pattern]) => pattern.test(key))?.[1] ?? didYouMean(key, names);
+  return { code: "field-unknown", message: `"${key}" is not a field of a routine.`, hint: guess + list, at };
 }
 
 function valueProblem(draft: Draft, key: FieldName, value: unknown): Problem | undefined {
   if (key === "labels" && typeof value === "object" && value && !Array.isArray(value))
     return labelsProblem(draft, value);
-  if (v.is(FIELD_SCHEMAS[key], value) && !(key === "labels" && Array.isArray(value))) return undefined;
-  const at = draft.placeOf([key]);
-  if (key === "timezone") {
-    return {
-      code: "timezone",
-      message: 'Routines run in UTC, so timezone can only be "UTC".',
-      hint: timezoneHint(value, draft.fields.get("cron")),
-      at,
-    };
-  }
-  return { code: "field-type", message: WRONG_TYPE[key][0], hint: WRONG_TYPE[key][1], at };
+  const wrong = (message: string, hint: string): Problem => ({
+    code: "field-type",
+    message,
+    hint,
+    at: draft.placeOf([key]),
+  });
+  if (!v.is(FIELD_SCHEMAS[key], value) || (key === "labels" && Array.isArray(value))) return wrong(...WRONG_TYPE[key]);
+  if (key !== "description") return undefined;
+  const line = (value as string).trim();
+  if (/[\n\r\u2028\u2029]/.test(line)) return wrong(...WRONG_TYPE.description);
+  const hidden = findHidden(line);
+  return hidden && wrong(`The description holds ${hidden.what}.`, "Remove it.");
 }
 
 function labelsProblem(draft: Draft, labels: object): Problem | undefined {
@@ -125,9 +147,8 @@ function labelsProblem(draft: Draft, labels: object): Problem | undefined {
     // valibot drops these keys from a record, so the label would vanish when the manifest is read.
     if (["__proto__", "prototype", "constructor"].includes(name))
       return problem([name], `"${name}" cannot name a label.`, "Rename it.");
-    if (`${name} ${text}`.search(UNPRINTABLE) >= 0 || !`${name} ${text}`.isWellFormed()) {
-      return problem([name], "This label holds a control character or half a surrogate pair.", "Remove it.");
-    }
+    const hidden = findHidden(`${name} ${text}`);
+    if (hidden) return problem([name], `This label holds ${hidden.what}.`, "Remove it.");
   }
   return undefined;
 }

@@ -2,6 +2,8 @@
 export const CODES = [
   // Project and files
   "settings-invalid",
+  "environment-required",
+  "environment-unknown",
   "agent-dir-missing",
   "routines-folder",
   "schedules-folder",
@@ -53,6 +55,12 @@ export const CODES = [
   "prompt-too-large",
   "prompt-character",
   "prompt-marker",
+  "prompt-placeholder",
+  "unfilled-template",
+  "include-missing",
+  "include-outside",
+  "include-invalid",
+  "value-missing",
   "secret",
   "secret-link",
   "personal-email",

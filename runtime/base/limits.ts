@@ -14,6 +14,16 @@ export const LIMITS = {
   labels: 32,
   labelKeyLength: 128,
   labelValueLength: 1024,
+  descriptionLength: 1024,
+  /** Of one routine. */
+  includes: 32,
+  pathLength: 1024,
+  environments: 32,
+  /** Of one environment. */
+  values: 256,
+  valueBytes: 4 * KiB,
+  /** Of an environment or a value. */
+  nameLength: 64,
   /** All prompts and labels of one project, which a build holds in memory together. */
   totalTextBytes: 64 * MiB,
   manifestBytes: 192 * MiB,

@@ -21,16 +21,28 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** The candidate that a mistyped word most likely meant. */
+/** The candidate that a mistyped or shortened word most likely meant, if any is near. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.slice(0, 200).toLowerCase();
+  const letters = (text: string): string => [...text].sort().join("");
   let best: string | undefined;
   let least = Number.POSITIVE_INFINITY;
   for (const candidate of candidates) {
-    const edits = distance(typed, candidate.toLowerCase());
-    if (edits < least) [best, least] = [candidate, edits];
+    const name = candidate.toLowerCase();
+    const edits = distance(typed, name);
+    if (edits >= least) continue;
+    // Two swapped letters count as two edits, which is too many for a short word.
+    const isSwap = edits === 2 && letters(typed) === letters(name);
+    if (edits <= typed.length / 3 || isSwap || (typed.length >= 3 && name.includes(typed)))
+      [best, least] = [candidate, edits];
   }
   return best;
+}
+
+/** A sentence to open a hint with, and a blank after it. Empty if no candidate is near. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const meant = nearest(word, candidates);
+  return meant === undefined ? "" : `Did you mean "${meant}"? `;
 }
 
 /** Orders by UTF-16 code unit, so that no locale changes the result. */

@@ -81,8 +81,10 @@ function similarZone(text: string, names: ZoneNames): string | undefined {
   const current = names.get(text)?.current;
   if (current?.includes("/")) return current;
   // A far guess, such as Dubai for Mumbai, would be worse than none.
-  const close = nearest(text, places) as string;
-  return distance(text, close) <= 2 && cityOf(text)[0] === cityOf(close)[0] ? names.get(close)?.name : undefined;
+  const close = nearest(text, places);
+  return close && distance(text, close) <= 2 && cityOf(text)[0] === cityOf(close)[0]
+    ? names.get(close)?.name
+    : undefined;
 }
 
 function didYouMean(zones: string[]): string {

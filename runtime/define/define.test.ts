@@ -39,7 +39,17 @@ test("the editor gives a readable reason for what is wrong, and lets the rest pa
     ['cron: "0 9 * * *"', "'prompt' is missing"],
     ['cron: "0 9 * * *", prompt: " \\n"', "The prompt is empty"],
     [`${withCron("s")}, enable: false`, "Did you mean to write 'enabled'?"],
-    [`${withCron("s")}, timezone: "Europe/Paris"`, '"UTC"'],
+    [`${withCron("s")}, timezone: "EST"`, "an Area/Location name such as Europe/Paris"],
+    [`${withCron("s")}, overlap: "queue"`, '"skip"'],
+    [`${withCron("s")}, allow: ["secret"]`, "Allowed"],
+    ...['"Europe/Paris"', '"america/argentina/salta"', '"utc"', "s"].map((zone) => [
+      `${withCron("s")}, timezone: ${zone}`,
+      "",
+    ]),
+    [
+      `${withCron("s")}, description: "A note", include: ["./_a.md"], environments: ["live"], overlap: "allow", allow: "example-secret"`,
+      "",
+    ],
     [`${withCron("s")}, async run() {}`, "A routine has no run handler"],
     [`${withCron("s")}, channel: "ops"`, "A routine has no channel"],
     ['cron: s, content: "Go."', "Rename content to prompt"],

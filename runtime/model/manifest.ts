@@ -17,13 +17,13 @@ export const LabelsSchema = v.pipe(
 
 const RoutineSchema = v.strictObject({
   slug: v.pipe(v.string(), v.maxLength(LIMITS.slugLength), v.regex(SLUG)),
-  cron: v.pipe(Name, v.description("Five fields in canonical form, with Unix weekdays.")),
+  cron: v.pipe(Name, v.description("Five fields in canonical form, with Unix weekdays. It is read in the timezone.")),
   timezone: v.pipe(Name, v.description("UTC, or an IANA name.")),
   prompt: v.pipe(Name, v.maxLength(LIMITS.promptBytes)),
   enabled: v.boolean(),
   labels: LabelsSchema,
   overlap: v.optional(v.literal("allow")),
-  description: v.optional(v.pipe(Name, v.description("For people. It is not deployed."))),
+  description: v.optional(v.pipe(Name, v.description("One line for people. It is not deployed."))),
   source: v.pipe(Name, v.description("The routine's file, under agentDir.")),
   digest: Digest,
 });

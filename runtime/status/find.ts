@@ -31,7 +31,7 @@ export async function findDeployed(manifest: Manifest, slug: string, options: Re
     throw new RoutineError(
       "routine-unknown",
       `There is no routine "${printable(slug)}".`,
-      meant ? `Did you mean "${meant}"?` : "The source has no routines.",
+      meant ? `Did you mean "${meant}"?` : '"openbot routine status" lists them all.',
     );
   }
   if (step.verdict === "contested") {

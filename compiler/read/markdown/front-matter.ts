@@ -20,7 +20,7 @@ function straighten(yaml: string): string {
     .replace(/^[ \u00a0]*(?:[\w-]+:[ \u00a0]*)?|(?<![ \u00a0])[ \u00a0]+$/gm, (layout) =>
       layout.replaceAll("\u00a0", " "),
     )
-    .replace(/^( *(?:cron|timezone): +)[“‘]([^"“”‘’\\\n]*)[”’]/gm, '$1"$2"');
+    .replace(/^( *(?:cron|timezone|overlap|include|environments): +)[“‘]([^"“”‘’\\\n]*)[”’]/gm, '$1"$2"');
 }
 
 /** Parses the YAML that stands at `offset` in the source. */
@@ -76,6 +76,12 @@ function findSpan(events: Event[], text: string, path: string[], part?: "key"): 
   // The first event opens the document.
   let mapping = 1;
   for (const name of path) {
+    if (events[mapping]?.type === EVENT_ID.SEQUENCE) {
+      let item = mapping + 1;
+      for (let index = Number(name); index > 0 && events[item]?.type !== EVENT_ID.POP; index--)
+        item = afterNode(events, item);
+      return scalarSpan(events[item]) ?? span;
+    }
     if (events[mapping]?.type !== EVENT_ID.MAPPING) break;
     let key = mapping + 1;
     for (; events[key]?.type !== EVENT_ID.POP; key = afterNode(events, afterNode(events, key))) {

@@ -73,22 +73,26 @@ test.each(["utf16le", "latin1"])("a file saved as %s is refused by name", async 
 });
 
 test.each([
-  [
-    "0 9 * * 1-5",
-    "Europe/Paris",
-    '09:00 in Europe/Paris is 07:00 UTC ("0 7 * * 1-5") in summer and 08:00 UTC ("0 8 * * 1-5") in winter.',
-  ],
-  [
-    "0 8 * * 1-5",
-    "Australia/Sydney",
-    '21:00 UTC the day before ("0 21 * * 0-4") in summer and 22:00 UTC the day before',
-  ],
-  ["0 9 1 * *", "Asia/Kolkata", '03:30 UTC ("30 3 1 * *") in summer and winter alike'],
-  ["0 20 1 * *", "America/Los_Angeles", "03:00 UTC the day after in summer and 04:00 UTC the day after in winter"],
-  ["0 9 * * *", "utc", 'Write "UTC"'],
-  ["0 9 * * *", "Mars/Olympus", "write the cron in UTC"],
-])("%s in %s is given in UTC", async (cron, zone, hint) => {
-  const { diagnostics } = await compileFiles({ "routines/a.md": markdownRoutine(cron, "Go.", `timezone: ${zone}`) });
+  ["Europe/Paris", "Europe/Paris"],
+  ["america/new_york", "America/New_York"],
+  ["“Asia/Kolkata”", "Asia/Kolkata"],
+  ["utc", "UTC"],
+])("the zone %s is stored as %s, beside the cron as it was written", async (zone, timezone) => {
+  expect(await routineOf(markdownRoutine("0 9 L * *", "Go.", `timezone: ${zone}`))).toMatchObject({
+    cron: "0 9 L * *",
+    timezone,
+  });
+});
+
+test.each([
+  ["EST", "America/New_York"],
+  ["Europe/Pariss", "Europe/Paris"],
+  ["+05:30", "/"],
+  ["Mars/Olympus", "/"],
+])("the zone %s is refused, and the hint has %s", async (zone, hint) => {
+  const { diagnostics } = await compileFiles({
+    "routines/a.md": markdownRoutine("0 9 * * *", "Go.", `timezone: "${zone}"`),
+  });
   expect(diagnostics).toMatchObject([{ code: "timezone", line: 3, hint: expect.stringContaining(hint) }]);
 });
 

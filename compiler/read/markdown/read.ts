@@ -1,6 +1,7 @@
-import { type Place, type Problem, placeIn, problemsOf } from "../../diagnostics/problem.js";
+import { type Problem, placeIn, problemsOf } from "../../diagnostics/problem.js";
 import type { Source } from "../../discover/source.js";
 import type { Draft } from "../draft.js";
+import { placeInBody } from "../passage.js";
 import { parseFrontMatter } from "./front-matter.js";
 import { type Head, readHeads } from "./head.js";
 
@@ -44,18 +45,6 @@ function draftOf({ opening, yaml, yamlStart, bodyStart }: Head): Draft {
         body.trim() ? { start: promptStart, end: promptStart } : { start: bodyStart - 3, end: bodyStart },
       );
     },
-    placeInPrompt: (prompt, offset, found) =>
-      locate(source, prompt === body ? bodyStart : promptStart, prompt.slice(0, offset), found),
+    placeInPrompt: (prompt, offset, found) => placeInBody(source, bodyStart, prompt, offset, found),
   };
-}
-
-/** Normalising a prompt keeps its lines, and can only move text to the left within one. */
-function locate(source: Source, promptStart: number, before: string, found: string): Place {
-  const lines = before.split("\n");
-  let lineStart = promptStart;
-  for (let line = 1; line < lines.length; line++) lineStart = source.text.indexOf("\n", lineStart) + 1;
-  const column = lines.at(-1)?.length ?? 0;
-  const exact = (source.text.slice(lineStart).split("\n", 1)[0] as string).indexOf(found, column);
-  const start = lineStart + (exact < 0 ? column : exact);
-  return placeIn(source, { start, end: start + found.length });
 }

@@ -1,5 +1,5 @@
 import { placeIn, refuse, type Span } from "../../diagnostics/problem.js";
-import type { Folder } from "./fold.js";
+import type { Evaluator } from "./evaluator.js";
 import type { Expression, Import } from "./module.js";
 import type { Scope } from "./scope.js";
 
@@ -29,14 +29,14 @@ export interface Definition {
 }
 
 /** Finds the object that a file's default export defines. */
-export function findDefinition({ source, module }: Scope, folder: Folder, form: Form): Definition {
+export function findDefinition({ source, module }: Scope, evaluator: Evaluator, form: Form): Definition {
   const usage = `Write import { ${form.define} } from "${form.entry}", and export default ${form.define}({ cron, ${form.promptField} }).`;
   const exported = module.exports.get("default");
   const carriers = new Set<string>();
   const look = (start: Expression): Expression => {
     let node = start;
     while (node.kind === "name") {
-      const next = folder.constant(node);
+      const next = evaluator.constant(node);
       if (!next) break;
       carriers.add(node.name);
       node = next;
@@ -57,7 +57,7 @@ export function findDefinition({ source, module }: Scope, folder: Folder, form: 
   carriers.add(exported as string);
   const whole = look(first);
   if (whole.kind === "object" && form.bare) return { object: whole, whole, carriers };
-  const callee = whole.kind === "call" ? folder.importOf(whole.callee) : undefined;
+  const callee = whole.kind === "call" ? evaluator.importOf(whole.callee) : undefined;
   if (whole.kind !== "call" || !isDefine(callee, form)) {
     const hint = isDefine(callee, EVE_FORM) ? `This is an Eve schedule. ${usage}` : usage;
     refuse(

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Place, Refusal, refuse } from "../../diagnostics/problem.js";
+import { type Place, refuse } from "../../diagnostics/problem.js";
 import type { AgentFolder } from "../../discover/agent-folder.js";
 import type { Source } from "../../discover/source.js";
 
@@ -19,7 +19,7 @@ export function isRelative(specifier: string): boolean {
 export function resolveImport(folder: AgentFolder, specifier: string, at: Place): { target: string; path: string } {
   const target = posix.join(posix.dirname(at.source.path), specifier);
   if (!isRelative(specifier) || /^\.\.(?:\/|$)/.test(target)) {
-    const hint = `Constants are followed by relative path only, and only inside ${folder.file(".")}/. Move it there.`;
+    const hint = `Constants are followed by relative path only, and only inside ${folder.file(".")}/. Move it there, or, for a value that differs between deployments, write {{vars.name}} and use the setting "environments".`;
     refuse(at, "import-outside", `"${specifier}" is not a file in the agent's folder.`, hint);
   }
   const [path, other] = filesFor(folder, target);
@@ -34,14 +34,9 @@ export function resolveImport(folder: AgentFolder, specifier: string, at: Place)
   return { target, path };
 }
 
-/** Whether the import still leads to the same, unchanged file. */
+/** Whether the import still leads to the same, unchanged file. Throws a `Refusal` if a symlink is now on the way. */
 export function isImportCurrent(folder: AgentFolder, imported: ImportedFile): boolean {
-  try {
-    return filesFor(folder, imported.target).join("\n") === imported.path && folder.isCurrent(imported);
-  } catch {
-    // Reading the routine again will say what is wrong.
-    return false;
-  }
+  return filesFor(folder, imported.target).join("\n") === imported.path && folder.isCurrent(imported);
 }
 
 function filesFor(folder: AgentFolder, target: string): string[] {
@@ -49,19 +44,8 @@ function filesFor(folder: AgentFolder, target: string): string[] {
   if (/\.m?ts$/i.test(target)) candidates = [target];
   else if (/\.m?js$/i.test(target)) candidates = [target.replace(/js$/i, "ts"), target];
   else if (!target.endsWith("/")) {
-    const files = EXTENSIONS.map((extension) => target + extension).filter((path) => isFile(folder, path));
+    const files = EXTENSIONS.map((extension) => target + extension).filter((path) => folder.hasFile(path));
     if (files.length > 0) return files;
   }
-  return candidates.filter((path) => isFile(folder, path));
-}
-
-function isFile(folder: AgentFolder, path: string): boolean {
-  let parent = ".";
-  for (const name of path.split("/")) {
-    const entry = folder.list(parent).get(name);
-    parent = posix.join(parent, name);
-    if (entry?.isSymbolicLink()) throw new Refusal(folder.symlinkProblem(parent));
-    if (!entry?.isDirectory()) return parent === path && Boolean(entry?.isFile());
-  }
-  return false;
+  return candidates.filter((path) => folder.hasFile(path));
 }

@@ -8,7 +8,6 @@ const DESCRIPTIONS: Record<string, string> = {
   ConditionalExpression: "A condition",
   FunctionExpression: "A function",
   LogicalExpression: "A choice between values",
-  MemberExpression: "Reading a property",
   SpreadElement: "A spread",
   TaggedTemplateExpression: "A tagged template",
 };
@@ -46,10 +45,9 @@ export function lowerExpression(node: ast.Expression | ast.SpreadElement): Expre
     case "ObjectExpression":
       return lowerObject(node);
     case "Identifier":
-      return { kind: "name", name: node.name, member: undefined, start, end };
+      return { kind: "name", name: node.name, start, end };
     case "MemberExpression":
-      if (node.computed || node.object.type !== "Identifier") break;
-      return { kind: "name", name: node.object.name, member: node.property.name, start, end };
+      return { kind: "member", subject: lowerExpression(node.object), key: lowerKey(node), start, end };
     case "CallExpression":
       return lowerCall(node) ?? unsupported(node);
   }
@@ -58,6 +56,12 @@ export function lowerExpression(node: ast.Expression | ast.SpreadElement): Expre
 
 function unsupported({ type, start, end }: ast.Span & { type: string }): Expression {
   return { kind: "unsupported", what: DESCRIPTIONS[type] ?? "This expression", start, end };
+}
+
+function lowerKey({ computed, property }: ast.MemberExpression): Expression {
+  if (computed) return lowerExpression(property as ast.Expression);
+  const { start, end } = property;
+  return property.type === "Identifier" ? { kind: "literal", value: property.name, start, end } : unsupported(property);
 }
 
 function lowerCall({ callee, arguments: args, start, end }: ast.CallExpression): Expression | undefined {
@@ -70,8 +74,7 @@ function lowerCall({ callee, arguments: args, start, end }: ast.CallExpression):
   if (method?.property.name === "join") {
     return { kind: "join", subject: lowerExpression(method.object), separator: argument, start, end };
   }
-  const name = lowerExpression(callee);
-  return name.kind === "name" && argument ? { kind: "call", callee: name, argument, start, end } : undefined;
+  return argument && { kind: "call", callee: lowerExpression(callee), argument, start, end };
 }
 
 function lowerObject(node: ast.ObjectExpression): Expression {

@@ -19,17 +19,13 @@ export type Expression = Span &
     | { kind: "join"; subject: Expression; separator: Expression | undefined }
     | { kind: "array"; items: Expression[] }
     | { kind: "object"; properties: Property[] }
-    | Name
-    | { kind: "call"; callee: Span & Name; argument: Expression }
+    | { kind: "name"; name: string }
+    | { kind: "member"; subject: Expression; key: Expression }
+    | { kind: "call"; callee: Expression; argument: Expression }
     | { kind: "unsupported"; what: string }
   );
 
-/** `name`, or `name.member`. */
-export interface Name {
-  kind: "name";
-  name: string;
-  member: string | undefined;
-}
+export type ExpressionOf<Kind> = Extract<Expression, { kind: Kind }>;
 
 export interface Import extends Span {
   from: string;

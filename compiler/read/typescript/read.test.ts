@@ -2,9 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { compileFiles, outcomeOf } from "../../../fixtures/testing/compile.js";
 import { IMPORT_LINE, tempFolder, typescriptRoutine } from "../../../fixtures/testing/project.js";
+import { AgentFolder } from "../../discover/agent-folder.js";
+import { createSource } from "../../discover/source.js";
+import { readDrafts } from "../read.js";
+import { Scopes } from "./scope.js";
 
 const ENTRY = '"@openbot/agent-service-provider/routines"';
 const FIELDS = '{ cron: "0 9 * * *", prompt: "Go." }';
@@ -71,6 +75,30 @@ test.each([
   'await "a"',
 ])("the prompt %s is refused at the expression", async (prompt) => {
   expect(await withPrompt(prompt)).toEqual([expect.stringMatching(/^not-constant routines\/a.ts:2:(59|6\d)$/)]);
+});
+
+const TABLE = 'const K = "b", T = { a: "Go.", b: { c: ["x", "Go."] }, "d-e": "Go.", 1: "Go." } as const;';
+
+test.each(["T.a", 'T["d-e"]', "T[1]", "T.b.c[1]", "T[K].c[0 + 1]", "(T as any).a!.trim()", "Object.freeze(T).a"])(
+  "%s reads a table of constants",
+  async (prompt) => {
+    expect(await withPrompt(prompt, TABLE)).toBe("Go.");
+  },
+);
+
+test.each([
+  ["T.z", TABLE],
+  ["T.b.c[2]", TABLE],
+  ["T.constructor.name", TABLE],
+  ['T["__proto__"]', TABLE],
+  ["T.a[0]", TABLE],
+  ["T?.a", TABLE],
+  ["T.a", 'import { T } from "./_t";'],
+  ["t.T.a", 'import * as t from "./_t";'],
+  ['Object.freeze("a")', 'import { Object } from "./_t";'],
+])("%s is no entry that can be known", async (prompt, above) => {
+  const files = { "routines/_t.ts": 'export const T = { a: "Go." }; T.a = "Stop.";' };
+  expect(codesOf(await withPrompt(prompt, above, files))).toEqual(["not-constant"]);
 });
 
 test("half a surrogate pair is refused, not replaced", async () => {
@@ -170,9 +198,10 @@ test("whatever compiles has the value that running it gives", async () => {
     "\\q",
   ];
   const chars = (...more) => fc.string({ unit: fc.constantFrom(...pieces, ...more), maxLength: 4 });
+  const key = fc.constantFrom(".a", ".a", '["a"]', ".b", "[1]", "[-0]", '["1"]', "[true]", ".length", ".toString");
   const { expression } = fc.letrec((tie) => ({
     expression: fc.oneof(
-      { maxDepth: 4 },
+      { maxDepth: 3 },
       fc.oneof(
         chars().map((text) => `"${text}"`),
         fc.constantFrom("1", "0.1", "-0", "1e21", "0x1f", "1_000", "-2.50", "true", "false", "c0", "c0", "c1"),
@@ -184,26 +213,38 @@ test("whatever compiles has the value that running it gives", async () => {
         .map(([a, b]) => `((${a})${b})`),
       tie("expression").map((a) => `(${a}).trim()`),
       tie("array").map((a) => `${a}.join()`),
+      fc.tuple(tie("table"), key).map(([a, b]) => a + b),
+      fc.tuple(key, key).map(([a, b]) => `t${a}${b}`),
+      fc.tuple(tie("table"), tie("expression")).map(([a, b]) => `${a}[${b}]`),
       fc.tuple(tie("array"), tie("expression")).map(([a, b]) => `${a}.join(${b})`),
+    ),
+    table: fc.oneof(
+      fc.constantFrom("t", "t", "t.b", "Object.freeze(t)"),
+      tie("array"),
+      fc.tuple(tie("expression"), tie("expression")).map(([a, b]) => `({ a: ${a}, 1: ${b}, "true": 2 })`),
     ),
     array: fc.array(tie("expression"), { maxLength: 3 }).map((items) => `[${items.join(", ")}]`),
   }));
-  let compiled = 0;
+  const scopes = new Scopes(new AgentFolder(tempFolder(), "."), new Map());
+  onTestFinished(() => scopes.close());
+  let [compiled, withTables] = [0, 0];
   await fc.assert(
     fc.asyncProperty(expression, expression, async (constant, last) => {
-      // A label is stored as it is, where a prompt is normalised.
-      const above = `const c0 = " x "; const c1 = ${constant};`;
+      const above = `const c0 = " x ", t = { a: "A", b: ["B", 7], 0: 0.5, 0x1: c0, true: false } as const; const c1 = ${constant};`;
       const text = typescriptRoutine(`cron: "0 9 * * *", prompt: "Go.", labels: { v: "" + (${last}) }`, above);
-      const { manifest } = await compileFiles({ "routines/a.ts": text });
-      if (!manifest) return;
+      const source = createSource("routines/a.ts", "routines/a.ts", text);
+      const [draft] = await readDrafts([source], scopes, []);
+      if (!draft || draft.problems.length > 0) return;
       compiled++;
+      if (/\bt[.[]|\}\)[.[]/.test(last)) withTables++;
       const module = {};
       new Function("module", "require", transformSync(text, { loader: "ts", format: "cjs" }).code)(module, () => ({
         defineRoutine: (fields) => fields,
       }));
-      expect(manifest.routines[0].labels).toEqual(module.exports.default.labels);
+      expect(draft.fields.get("labels")).toEqual(module.exports.default.labels);
     }),
-    { numRuns: 400 },
+    { numRuns: 700 },
   );
   expect(compiled).toBeGreaterThan(100);
+  expect(withTables).toBeGreaterThan(10);
 });

@@ -1,24 +1,24 @@
-import { type Problem, placeIn, problemsOf, Refusal, type Span } from "../../diagnostics/problem.js";
+import { PROBLEMS_PER_FILE, type Problem, placeIn, problemsOf, Refusal, type Span } from "../../diagnostics/problem.js";
 import { isField } from "../../validate/fields.js";
 import { type Draft, UNREAD } from "../draft.js";
 import { findDefinition, ROUTINE_FORM } from "./definition.js";
-import { Folder } from "./fold.js";
+import { Evaluator } from "./evaluator.js";
 import type { Expression } from "./module.js";
 import type { Scope, Scopes } from "./scope.js";
 
 /** Reads a TypeScript or JavaScript routine without running it. */
 export async function readTypeScript(scope: Scope, scopes: Scopes): Promise<Draft> {
   const { source } = scope;
-  const folder = new Folder(scopes, scope);
+  const evaluator = new Evaluator(scopes, scope);
   const problems = otherCode(scope);
   const attempt = (node: Expression): Promise<unknown> =>
-    folder.fold(node).catch((error) => {
+    evaluator.fold(node).catch((error) => {
       problems.push(...problemsOf(error));
       return UNREAD;
     });
   let definition: ReturnType<typeof findDefinition>;
   try {
-    definition = findDefinition(scope, folder, ROUTINE_FORM);
+    definition = findDefinition(scope, evaluator, ROUTINE_FORM);
   } catch (error) {
     throw new Refusal(...problemsOf(error), ...problems);
   }
@@ -28,13 +28,14 @@ export async function readTypeScript(scope: Scope, scopes: Scopes): Promise<Draf
   // An unused const must fold too, or it could be the call that changes an array.
   for (const [name, { value }] of scope.module.constants) {
     if (carriers.has(name) || scope.folded.has(name)) continue;
-    if ((await attempt(value)) === UNREAD) break;
+    if (problems.length >= PROBLEMS_PER_FILE) break;
+    await attempt(value);
   }
   const placeOf: Draft["placeOf"] = (path, part) => placeIn(source, spanOf(object, path, part));
   return {
     source,
     fields,
-    imports: folder.imports,
+    imports: evaluator.imports,
     secrets: scope.secrets,
     problems,
     placeOf,
@@ -56,6 +57,7 @@ function otherCode({ source, module }: Scope): Problem[] {
 }
 
 function spanOf(node: Expression, [name, ...rest]: string[], part?: "key"): Span {
+  if (node.kind === "array") return node.items[Number(name)] ?? node;
   const property = node.kind === "object" ? node.properties.find(({ key }) => key === name) : undefined;
   if (!property) return node;
   return part === "key" && rest.length === 0 ? property.keySpan : spanOf(property.value, rest, part);

@@ -1,18 +1,25 @@
-import { formatBytes, LIMITS } from "../../../runtime/base/limits.js";
+import { LIMITS } from "../../../runtime/base/limits.js";
 import { type Place, placeIn, problemsOf, Refusal, refuse, type Span } from "../../diagnostics/problem.js";
 import { isNamedSecret } from "../../scan/guesses.js";
 import type { ImportedFile } from "./imports.js";
-import type { Expression, Import, Name, Primitive } from "./module.js";
+import type { Expression, ExpressionOf, Import, Primitive } from "./module.js";
 import { refuseDepth } from "./parser.js";
+import {
+  gather,
+  refuseCycle,
+  refuseEntry,
+  refuseImportedTable,
+  refuseMutable,
+  refuseSize,
+  refuseUnknowable,
+} from "./refusals.js";
 import type { Folded, Scope, Scopes, Value } from "./scope.js";
 
-const WHAT_FOLDS =
-  "Routine files are read, never run. Write the value with literals, templates, +, .trim(), .join() and consts.";
 /** One is enough to fail a build, and each is copied to every file that imports its own. */
 const SECRETS_PER_FILE = 64;
 
 /** Computes expressions of one file as Node would, or refuses. It notes the height and the imports of what it folds. */
-export class Folder {
+export class Evaluator {
   readonly imports = new Set<ImportedFile>();
   #deepest = 0;
   readonly #scopes: Scopes;
@@ -29,16 +36,16 @@ export class Folder {
       case "literal":
         return node.value;
       case "template": {
-        let text = node.texts[0] as string;
-        for (const [index, part] of node.parts.entries()) {
-          text = this.#bounded(`${text}${await this.#primitive(part, depth)}${node.texts[index + 1]}`, node);
-        }
-        return text;
+        const parts = await gather(node.parts, (part) => this.#primitive(part, depth));
+        return parts.reduce<string>(
+          (text, part, index) => this.#bounded(`${text}${part}${node.texts[index + 1]}`, node),
+          node.texts[0] as string,
+        );
       }
       case "add": {
+        const sides = await gather([node.left, node.right], (side) => this.#primitive(side, depth));
         // The cast is for the type checker only: JavaScript's own + decides between adding and joining.
-        const left = (await this.#primitive(node.left, depth)) as string;
-        return this.#bounded(left + (await this.#primitive(node.right, depth)), node);
+        return this.#bounded((sides[0] as string) + sides[1], node);
       }
       case "trim": {
         const text = await this.fold(node.subject, depth + 1);
@@ -58,28 +65,26 @@ export class Folder {
         );
         return items.join(separator);
       }
-      case "array": {
-        const items: Value[] = [];
-        for (const item of node.items) items.push(await this.fold(item, depth + 1));
-        return items;
-      }
-      case "object": {
-        const entries: [string, Value][] = [];
-        for (const { key, value } of node.properties) entries.push([key, await this.fold(value, depth + 1)]);
-        return Object.fromEntries(entries);
-      }
+      case "array":
+        return gather(node.items, (item) => this.fold(item, depth + 1));
+      case "object":
+        return Object.fromEntries(
+          await gather(node.properties, async ({ key, value }) => [key, await this.fold(value, depth + 1)]),
+        );
       case "name":
-        return this.#name(node, depth + 1);
+        return this.#name(node, node.name, depth + 1);
+      case "member":
+        return this.#member(node, depth + 1);
       case "call":
-        return this.#unfoldable(node, "This call");
+        return this.#isFreeze(node.callee) ? this.fold(node.argument, depth + 1) : this.#unfoldable(node, "This call");
       case "unsupported":
         return this.#unfoldable(node, node.what);
     }
   }
 
   /** The constant that a name in this file stands for, if Node could read it there. */
-  constant(node: Span & Name): Expression | undefined {
-    const constant = node.member === undefined ? this.#scope.module.constants.get(node.name) : undefined;
+  constant(node: ExpressionOf<"name">): Expression | undefined {
+    const constant = this.#scope.module.constants.get(node.name);
     if (constant && constant.end > node.start) {
       refuse(
         this.#at(node),
@@ -92,28 +97,49 @@ export class Folder {
   }
 
   /** What an imported name stands for: `name`, or `namespace.member`. */
-  importOf({ name, member }: Name): Import | undefined {
-    const edge = this.#scope.module.imports.get(name);
-    if (edge?.name === "*") return member === undefined ? undefined : { ...edge, name: member };
-    return member === undefined ? edge : undefined;
+  importOf(node: Expression): Import | undefined {
+    const named = node.kind === "member" ? node.subject : node;
+    const edge = named.kind === "name" ? this.#scope.module.imports.get(named.name) : undefined;
+    if (node.kind !== "member") return edge?.name === "*" ? undefined : edge;
+    return edge?.name === "*" && node.key.kind === "literal" ? { ...edge, name: String(node.key.value) } : undefined;
   }
 
-  async #name(node: Span & Name, depth: number): Promise<Value> {
-    const label = node.member === undefined ? node.name : `${node.name}.${node.member}`;
-    const edge = this.importOf(node);
-    if (!edge && !this.constant(node)) {
-      this.#unfoldable(
-        node,
-        node.member === undefined ? `${label}, which is not a const of this file,` : `Reading ${label}`,
-      );
+  /** An entry of a table: an object or array of this file, which holds no code that could change it. */
+  async #member(node: ExpressionOf<"member">, depth: number): Promise<Value> {
+    const exported = this.importOf(node);
+    if (exported) return this.#name(node, exported.name, depth);
+    let root = node.subject;
+    while (root.kind === "member") root = root.subject;
+    if (root.kind === "name" && !this.constant(root)) {
+      if (this.#scope.module.imports.has(root.name)) refuseImportedTable(this.#at(node), root.name);
+      this.#unfoldable(node, `Reading from ${root.name}`);
     }
+    const table = await this.fold(node.subject, depth);
+    if (typeof table !== "object") this.#unfoldable(node, "A property of anything but an object or array");
+    const key = String(await this.#primitive(node.key, depth - 1));
+    if (!Object.hasOwn(table, key)) refuseEntry(this.#at(node.key), key, table);
+    const value = (table as Record<string, Value>)[key] as Value;
+    this.#noteIfSecret(key, value);
+    return value;
+  }
+
+  /** An imported file may declare an `Object` of its own in ways that are not tracked. */
+  #isFreeze(callee: Expression): boolean {
+    const { imported, module } = this.#scope;
+    if (callee.kind !== "member" || imported || module.constants.has("Object") || module.imports.has("Object"))
+      return false;
+    const { subject, key } = callee;
+    return subject.kind === "name" && subject.name === "Object" && key.kind === "literal" && key.value === "freeze";
+  }
+
+  async #name(node: Expression, label: string, depth: number): Promise<Value> {
+    const edge = this.importOf(node);
+    if (!edge && !(node.kind === "name" && this.constant(node)))
+      this.#unfoldable(node, `${label}, which is not a const of this file,`);
     const folded = edge
       ? await this.#imported(edge, label, node, depth)
-      : await this.#declared(this.#scope, node.name, node, depth);
-    if ((edge || this.#scope.imported) && typeof folded.value === "object") {
-      const message = `${label} is an array or object in an imported file, where other code could change it.`;
-      refuse(this.#at(node), "import-mutable", message, "Export a string, number or boolean, built in one expression.");
-    }
+      : await this.#declared(this.#scope, label, node, depth);
+    if ((edge || this.#scope.imported) && typeof folded.value === "object") refuseMutable(this.#at(node), label);
     this.#reach(depth + folded.height, node);
     this.#noteIfSecret(label, folded.value);
     for (const file of folded.imports) this.imports.add(file);
@@ -129,7 +155,7 @@ export class Folder {
       const folded = await this.#declared(scope, name, node, depth);
       const imports = new Set([...route, ...folded.imports]);
       const needed = [scope.source, ...folded.imports];
-      if (needed.some(({ path }) => path === this.#scope.source.path)) this.#refuseCycle(node);
+      if (needed.some(({ path }) => path === this.#scope.source.path)) refuseCycle(this.#at(node));
       this.#noteIfSecret(name, folded.value);
       for (const [value, secret] of scope.secrets) this.#noteIfSecret(secret, value);
       return { ...folded, imports };
@@ -150,12 +176,12 @@ export class Folder {
 
   /** Each constant is folded once, so constants that refer to one another many times stay cheap. */
   async #declared(scope: Scope, name: string, node: Span, depth: number): Promise<Folded> {
-    if (scope.folded.has(name)) return scope.folded.get(name) ?? this.#refuseCycle(node);
+    if (scope.folded.has(name)) return scope.folded.get(name) ?? refuseCycle(this.#at(node));
     scope.folded.set(name, undefined);
     try {
-      const folder = new Folder(this.#scopes, scope);
-      const value = await folder.fold(scope.module.constants.get(name)?.value as Expression, depth);
-      const folded = { value, height: folder.#deepest - depth, imports: folder.imports };
+      const evaluator = new Evaluator(this.#scopes, scope);
+      const value = await evaluator.fold(scope.module.constants.get(name)?.value as Expression, depth);
+      const folded = { value, height: evaluator.#deepest - depth, imports: evaluator.imports };
       scope.folded.set(name, folded);
       return folded;
     } catch (error) {
@@ -186,31 +212,16 @@ export class Folder {
   }
 
   #bounded(text: string, node: Span): string {
-    return text.length > LIMITS.sourceBytes ? this.#refuseSize(node) : text;
+    return text.length > LIMITS.sourceBytes ? refuseSize(this.#at(node)) : text;
   }
 
   #spend(characters: number, node: Span): void {
-    if (characters > Math.min(this.#scope.budget, LIMITS.sourceBytes)) this.#refuseSize(node);
+    if (characters > Math.min(this.#scope.budget, LIMITS.sourceBytes)) refuseSize(this.#at(node));
     this.#scope.budget -= characters;
   }
 
-  #refuseSize(node: Span): never {
-    const message = `The text built here is past the limit of ${formatBytes(LIMITS.sourceBytes)}.`;
-    refuse(this.#at(node), "constant-too-large", message, `A prompt holds at most ${formatBytes(LIMITS.promptBytes)}.`);
-  }
-
-  #refuseCycle(node: Span): never {
-    const message = "This value depends on its own file through a circle of imports.";
-    refuse(this.#at(node), "import-cycle", message, "Move the shared constants to a file that imports neither.");
-  }
-
   #unfoldable(node: Span, what: string): never {
-    refuse(
-      this.#at(node),
-      "not-constant",
-      `${what} has no value that can be known without running the file.`,
-      WHAT_FOLDS,
-    );
+    refuseUnknowable(this.#at(node), what);
   }
 
   #at(node: Span): Place {

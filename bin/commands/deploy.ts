@@ -2,11 +2,13 @@ import { plural, printable } from "../../runtime/base/text.js";
 import type { Action } from "../../runtime/deploy/action.js";
 import type { Progress } from "../../runtime/deploy/apply-steps.js";
 import { applyPlan, planRoutines } from "../../runtime/deploy/plan.js";
+import { gitRevision } from "../../runtime/deploy/revision.js";
 import type { Policy } from "../../runtime/deploy/step.js";
 import { builtManifest, requireFresh } from "../manifests.js";
 import { formatPlan } from "../output/plan.js";
 import { failure } from "../output/report.js";
 import { note, print } from "../output/terminal.js";
+import { sourceRoot } from "../source-root.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 
 interface DeployFlags extends CommonFlags, Policy {
@@ -20,7 +22,10 @@ const FAILURES_SHOWN = 50;
 export async function deploy(path: string | undefined, flags: DeployFlags): Promise<Outcome> {
   const { manifest, file } = await builtManifest(path, flags);
   if (!flags.allowStale) await requireFresh(manifest, file, flags);
-  const plan = await planRoutines(manifest, flags);
+  // With no source here, whatever repository holds the working folder says nothing about this manifest.
+  const root = sourceRoot(manifest, file, flags);
+  const revision = root === undefined ? undefined : await gitRevision(root);
+  const plan = await planRoutines(manifest, { ...flags, revision, allowOlder: flags.allowOlder || flags.allowStale });
   const { target, actions, refusal } = plan;
   if (!flags.json) print(process.stdout, formatPlan(target, actions));
   if (refusal) return failure(refusal, { target, actions });

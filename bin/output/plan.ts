@@ -1,4 +1,4 @@
-import { printable } from "../../runtime/base/text.js";
+import { plural, printable } from "../../runtime/base/text.js";
 import type { Action } from "../../runtime/deploy/action.js";
 import type { Target } from "../../runtime/scheduler/scheduler.js";
 import { coloursFor, table } from "./terminal.js";
@@ -18,17 +18,21 @@ export function formatPlan(target: Target, actions: readonly Action[]): string {
   const isQuiet = ({ action, error, warning }: Action): boolean =>
     (action === "no-op" || action === "retain") && !error && !warning;
   const shown = actions.filter(isQuiet).length > QUIET_ROWS ? actions.filter((action) => !isQuiet(action)) : actions;
-  const rows = shown.flatMap(({ action, id, slug, changes, cadence, reason, warning, error }) => {
+  const rows = shown.flatMap((line) => {
+    const { action, id, slug, changes, cadence, sparesPerMonth, compressed, reason, warning, error } = line;
     const why = reason && (warning ? yellow(reason) : dim(changes ? `(${reason})` : reason));
     const summary = [changes?.join(", "), cadence && !cadence.from && cadence.to, why].filter(Boolean).join("  ");
     const details = [
       cadence?.from && `from: ${cadence.from}`,
       cadence?.from && `to:   ${cadence.to}`,
+      sparesPerMonth !== undefined &&
+        dim(`costs about ${plural(sparesPerMonth, "spare firing")} a month, which the wrapper drops`),
+      compressed && dim("stored compressed, as the prompt is too long for Tilde as text"),
       error && red(`error: ${error}`),
     ];
     return [
       [`  ${tint[action](action)}`, printable(slug ?? id ?? ""), summary],
-      ...details.flatMap((line) => (line ? [["", "", line]] : [])),
+      ...details.flatMap((detail) => (detail ? [["", "", detail]] : [])),
     ];
   });
   const counts = KINDS.map((kind) => `${actions.filter(({ action }) => action === kind).length} ${kind}`);

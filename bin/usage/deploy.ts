@@ -7,9 +7,10 @@ export function addDeployCommands(routine: Command): void {
     .option("--dry-run", "show the plan, and write nothing")
     .option("--prune", "delete routines that left the source, instead of switching them off")
     .option("--resume", "switch on again routines that were switched off in Tilde")
-    .option("--adopt", "take over routines that another installation deployed")
+    .option("--adopt", "take over another installation's or environment's routines, and stop ours on another agent")
     .option("--allow-empty", "let an empty manifest stop every routine")
-    .option("--allow-stale", "deploy a manifest that differs from the source, as in a rollback")
+    .option("--allow-older", "deploy even if Tilde has routines from a later commit")
+    .option("--allow-stale", "deploy a manifest that differs from the source, as in a rollback; implies --allow-older")
     .addHelpText("after", ACCESS_HELP)
     .action((path, flags) => report(flags, async () => (await import("../commands/deploy.js")).deploy(path, flags)));
 }

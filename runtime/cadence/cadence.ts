@@ -100,12 +100,12 @@ export class Cadence implements CadenceSpec {
   }
 
   /**
-   * Which firing of the cover a scheduled start stands for. One from before `since`, when this cadence took effect,
+   * Which firing of the cover a scheduled start stands for. One from up to `since`, when this cadence took effect,
    * was made by another cron, and is for the minute in which it fired.
    */
   firingOf(firedAt: Date, since?: Date): Firing {
     const minute = new Date(floorTo(firedAt.getTime() + CLOCK_SKEW_MS, MINUTE_MS));
-    if ((since !== undefined && firedAt < since) || this.isDue(minute)) return { time: minute, isSpare: false };
+    if ((since !== undefined && firedAt <= since) || this.isDue(minute)) return { time: minute, isSpare: false };
     const time = cadenceOf({ cron: this.cover, timezone: "UTC" }).previous(minute);
     return { time, isSpare: !this.isDue(time) };
   }

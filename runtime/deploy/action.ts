@@ -3,7 +3,7 @@ import { printable } from "../base/text.js";
 import { formatTime } from "../base/time.js";
 import { cadenceOf } from "../cadence/cadence.js";
 import { deployedCadence, isStopped } from "../scheduler/deployed.js";
-import type { Deployed, Desired, Scheduler } from "../scheduler/scheduler.js";
+import type { Deployed, Desired } from "../scheduler/scheduler.js";
 import { type Change, firesAt } from "./compare.js";
 import type { Step, Verdict } from "./step.js";
 
@@ -17,6 +17,10 @@ export interface Action {
   changes?: Change[];
   /** In words, where it is new or changes. */
   cadence?: { from?: string; to: string };
+  /** How often Tilde fires it when it is not due. The wrapper drops those firings. */
+  sparesPerMonth?: number;
+  /** The prompt fits in Tilde only compressed. */
+  compressed?: true;
   reason?: string;
   /** The reason deserves attention, though it does not fail the deploy. */
   warning?: true;
@@ -61,33 +65,64 @@ const WORDS: Record<Verdict, (step: Sides) => Omit<Action, "id" | "slug">> = {
       ? `It belongs to the installation "${printable(stamp.installation, 80)}".`
       : "Tilde has a routine of that name that no deploy of ours made.",
   }),
+  "inherits-stop": ({ deployed, predecessor }) => ({
+    action: deployed ? "update" : "create",
+    error: `It takes over from ${nameOf(predecessor?.deployed as Deployed)}, which was switched off in Tilde, so it stays off. Set enabled: false in its source, or deploy with --resume.`,
+  }),
+  unstorable: ({ operation, preview }) => ({ action: operation ? "update" : "retain", error: preview?.error }),
+  "other-environment": ({ deployed: { stamp } }) => ({
+    action: "retain",
+    error: `It belongs to the environment "${printable(stamp?.environment ?? "", 80)}".`,
+  }),
+  overtaken: () => ({
+    action: "retain",
+    error: "A later commit was deployed after the plan, so it was left as it is.",
+  }),
   removed: ({ changes }) => ({ action: "update", changes, reason: "removed from the source, so switched off" }),
   retired: () => ({ action: "retain", reason: "removed from the source and switched off; --prune deletes it" }),
+  "awaits-rename": () => ({ action: "retain", reason: "renamed, and kept until the new one can be deployed" }),
   pruned: () => ({ action: "delete", reason: "removed from the source" }),
   stranger: () => ({ action: "retain", reason: "not ours" }),
   copy: ({ original }) => warning(`not ours, but an enabled copy of ${original}: both will run`),
   unstamped: () => warning("not ours, as it lost its stamp and left the source: it still runs"),
-  "other-agent": ({ deployed }) =>
-    warning(`not ours, but this installation's ${onOtherAgent(deployed)}: it still runs`),
+  "other-agent": ({ deployed }) => warning(`not ours, but this installation's ${nameOf(deployed)}: it still runs`),
+  "adopted-agent": ({ deployed, changes }) => ({
+    action: "update",
+    changes,
+    reason: `this installation's ${nameOf(deployed)}, so switched off`,
+  }),
+  "left-behind": ({ deployed }) => ({
+    action: "retain",
+    reason: `this installation's ${nameOf(deployed)}, switched off`,
+  }),
 };
 
 export function wordsOf(step: Step): Omit<Action, "id" | "slug"> {
   return WORDS[step.verdict](step as Sides);
 }
 
-export function actionOf(step: Step, scheduler: Pick<Scheduler, "preview">): Action {
-  const { slug, desired, deployed } = step;
+export function actionOf(step: Step): Action {
+  const { slug, desired, deployed, preview } = step;
   const { action, ...words } = wordsOf(step);
-  const id = deployed?.id ?? (desired && scheduler.preview(desired).id);
-  return { action, ...(id && { id }), ...(slug !== undefined && { slug }), ...words };
+  const id = deployed?.id ?? preview?.id;
+  const cadence = desired?.guarded ? desired.stamp.cadence : undefined;
+  return {
+    action,
+    ...(id && { id }),
+    ...(slug !== undefined && { slug }),
+    ...words,
+    ...(cadence && { sparesPerMonth: cadenceOf(cadence).sparesPerMonth }),
+    ...(preview?.compressed && { compressed: true }),
+  };
 }
 
 function warning(reason: string): Omit<Action, "id" | "slug"> {
   return { action: "retain", reason, warning: true };
 }
 
-function onOtherAgent({ stamp, otherAgent }: Deployed): string {
-  return `${printable(stamp?.slug ?? "", 80)} on the agent "${printable(otherAgent ?? "", 80)}"`;
+/** A stamped routine, for a message. */
+export function nameOf({ stamp, otherAgent }: Deployed): string {
+  return printable(stamp?.slug ?? "", 200) + (otherAgent ? ` on the agent "${printable(otherAgent, 80)}"` : "");
 }
 
 function inWords({ cron, stamp }: Desired): string {
@@ -105,6 +140,7 @@ function whyChanged(desired: Desired, deployed: Deployed): string {
   const { stamp } = deployed;
   if (!stamp) return deployed.provenByPlace ? "its stamp was lost" : "adopted";
   if (stamp.installation !== desired.stamp.installation) return `adopted from "${printable(stamp.installation, 80)}"`;
+  if (stamp.environment !== desired.stamp.environment) return "its environment changed";
   if (desired.enabled && isStopped(deployed)) return "resumed";
   if (stamp.enabled !== desired.enabled) return `switched ${desired.enabled ? "on" : "off"} in its source`;
   return stamp.digest === desired.stamp.digest ? "changed in Tilde" : "its source changed";

@@ -1,8 +1,10 @@
 import pMap from "p-map";
-import { isStopped } from "../scheduler/deployed.js";
-import { decide, type Rules } from "./decide.js";
+import { SchedulerError } from "../scheduler/error.js";
+import { applyRename, type Renamed } from "./apply-rename.js";
+import { applyStep } from "./apply-step.js";
+import type { Rules } from "./decide.js";
 import { isStop } from "./plan-steps.js";
-import { type Settled, settle, type Writer } from "./settle.js";
+import type { Writer } from "./settle.js";
 import type { Step } from "./step.js";
 
 export interface Progress {
@@ -21,53 +23,63 @@ export async function applySteps(
   onProgress?: (progress: Progress) => void,
 ): Promise<Map<Step, string>> {
   const errors = new Map<Step, string>();
-  /** By prompt, the removed routines that could not be stopped. */
-  const stillOn = new Map<string, string>();
-  const writes = steps.filter(({ operation }) => operation);
+  const renamed = new Set(steps.map(({ predecessor }) => predecessor));
+  const writes = steps.filter((step) => step.operation && !renamed.has(step));
   let [done, unanswered] = [0, 0];
 
-  const apply = async (step: Step): Promise<string | undefined> => {
-    if (writer.signal?.aborted) return "Not applied: the deploy was interrupted.";
-    if (unanswered >= OUTAGE) return "Not applied: Tilde stopped answering.";
-    const oldName = step.desired?.enabled && stillOn.size > 0 && stillOn.get(step.desired.prompt);
-    if (oldName) return `Not applied: ${oldName} has the same prompt and could not be stopped, so both would run.`;
-    const { error, failure, deployed } = await applyStep(step, rules, writer);
-    unanswered = failure?.kind === "unreachable" || failure?.kind === "unavailable" ? unanswered + 1 : 0;
-    if (!failure || step.desired || !deployed) return error;
-    if (step.verdict === "pruned") {
-      const keep = { ...rules, prune: false };
-      if (!(await applyStep(decide(undefined, deployed, keep), keep, writer)).failure)
-        return `${error} It is switched off; deploy again to delete it.`;
+  const apply = async (step: Step): Promise<Omit<Renamed, "deployed">> => {
+    if (writer.signal?.aborted) return both("Not applied: the deploy was interrupted.");
+    if (unanswered >= OUTAGE) return both("Not applied: Tilde stopped answering.");
+    try {
+      const { predecessor } = step;
+      const result = await (predecessor
+        ? applyRename(step, predecessor, rules, writer)
+        : applyStep(step, rules, writer));
+      unanswered =
+        result.failure?.kind === "unreachable" || result.failure?.kind === "unavailable" ? unanswered + 1 : 0;
+      return result;
+    } catch (error) {
+      if (!writer.signal?.aborted) throw error;
+      return both("Interrupted: it may or may not have been applied.");
     }
-    stillOn.set(deployed.prompt, step.slug as string);
-    return error;
   };
 
   for (const phase of [writes.filter(isStop), writes.filter((step) => !isStop(step))]) {
     await pMap(
       phase,
       async (step) => {
-        const error = await apply(step).catch((thrown) => {
-          if (writer.signal?.aborted) return "Interrupted: it may or may not have been applied.";
-          throw thrown;
-        });
+        const { error, oldError } = await apply(step);
         if (error) errors.set(step, error);
-        done++;
-        onProgress?.({ done, total: writes.length });
+        if (oldError && step.predecessor) errors.set(step.predecessor, oldError);
+        onProgress?.({ done: ++done, total: writes.length });
       },
       { concurrency: writer.scheduler.concurrency(writes.length) },
     );
   }
+  const created = writes.filter((step) => !step.deployed && !errors.has(step));
+  for (const step of await replacedSince(created, writer))
+    errors.set(
+      step,
+      "Another deploy created it at the same moment, and replaced ours. Deploy again to see whose it is.",
+    );
   return errors;
 }
 
-/** The flags cover what the plan showed. A stop or a takeover that happens after it still holds. */
-function applyStep(step: Step, rules: Rules, writer: Writer): Promise<Settled> {
-  const { desired, deployed } = step;
-  const shown = {
-    ...rules,
-    resume: rules.resume && deployed && isStopped(deployed),
-    adopt: rules.adopt && decide(desired, deployed, { ...rules, adopt: false }).verdict === "contested",
-  };
-  return settle(step, (current) => decide(desired, current, shown), writer);
+function both(error: string): { error: string; oldError: string } {
+  return { error, oldError: error };
+}
+
+/** Where two creates can both succeed, only a later look tells the earlier one that it lost. */
+async function replacedSince(created: Step[], { scheduler, signal }: Writer): Promise<Step[]> {
+  if (created.length === 0 || !scheduler.createCanReplace) return [];
+  const listed = await scheduler.list({ signal }).catch((error) => {
+    // The creates were acknowledged, and a rival that replaced one can tell by its own reply.
+    if (error instanceof SchedulerError || signal?.aborted) return [];
+    throw error;
+  });
+  const stamps = new Map(listed.map(({ slug, stamp }) => [slug, stamp]));
+  return created.filter(({ slug, desired }) => {
+    const [now, ours] = [stamps.get(slug), desired?.stamp];
+    return now && (now.installation !== ours?.installation || now.digest !== ours.digest);
+  });
 }

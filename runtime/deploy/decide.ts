@@ -1,11 +1,13 @@
 // The table of docs/deployment.md, for one routine. A plan and a retried write both decide here.
+import type { Manifest } from "../model/manifest.js";
+import type { Stamp } from "../model/stamp.js";
 import { isStopped, ownStamp } from "../scheduler/deployed.js";
-import type { Deployed, Desired, Target } from "../scheduler/scheduler.js";
+import type { Deployed, Desired } from "../scheduler/scheduler.js";
 import { changesOf, hasWrongCron } from "./compare.js";
 import type { Policy, Step } from "./step.js";
 
 /** What a deploy is for, and what it may do. */
-export interface Rules extends Policy, Pick<Target, "installation"> {}
+export interface Rules extends Policy, Pick<Manifest, "installation" | "environment"> {}
 
 type Decision = Omit<Step, "slug" | "desired" | "deployed">;
 
@@ -21,6 +23,7 @@ function decideAuthored(desired: Desired, deployed: Deployed | undefined, rules:
   if (!deployed) return { verdict: "new", operation };
   const isOurs = deployed.stamp ? deployed.stamp.installation === rules.installation : deployed.provenByPlace;
   if (!isOurs && !rules.adopt) return { verdict: "contested" };
+  if (isOtherEnvironment(deployed, rules)) return { verdict: "other-environment" };
   if (desired.enabled && isStopped(deployed) && !rules.resume) return { verdict: "stopped" };
   const changes = changesOf(desired, deployed);
   if (changes.length > 0) return { verdict: "changed", changes, operation };
@@ -35,16 +38,27 @@ export function stopForWrongCron(desired: Desired, deployed: Deployed): Decision
 
 function decideUnauthored(deployed: Deployed, rules: Rules): Decision {
   const stamp = ownStamp(rules, deployed);
-  if (!stamp) return { verdict: strangerVerdict(deployed, rules) };
+  if (!stamp) return decideUnowned(deployed, rules);
+  if ((deployed.mayFire || rules.prune) && isOtherEnvironment(deployed, rules)) return { verdict: "other-environment" };
   if (rules.prune) return { verdict: "pruned", operation: { kind: "remove" } };
   if (!deployed.mayFire) return { verdict: "retired" };
-  // An operator's stop is remembered, in case the file comes back.
-  const operation = { kind: "stop", stamp: { ...stamp, enabled: isStopped(deployed) } } as const;
-  return { verdict: "removed", changes: ["enabled"], operation };
+  return { verdict: "removed", ...switchOff(deployed, stamp) };
 }
 
-function strangerVerdict({ mayFire, otherAgent, stamp, provenByPlace }: Deployed, rules: Rules): Step["verdict"] {
-  if (!mayFire) return "stranger";
-  if (otherAgent !== undefined && stamp?.installation === rules.installation) return "other-agent";
-  return !stamp && provenByPlace ? "unstamped" : "stranger";
+function decideUnowned(deployed: Deployed, rules: Rules): Decision {
+  const { mayFire, otherAgent, stamp, provenByPlace } = deployed;
+  if (otherAgent === undefined || stamp?.installation !== rules.installation)
+    return { verdict: mayFire && !stamp && provenByPlace ? "unstamped" : "stranger" };
+  if (!mayFire) return { verdict: isStopped(deployed) ? "left-behind" : "stranger" };
+  return rules.adopt ? { verdict: "adopted-agent", ...switchOff(deployed, stamp) } : { verdict: "other-agent" };
+}
+
+/** An operator's stop is remembered, in case the routine comes back. */
+function switchOff(deployed: Deployed, stamp: Stamp): Pick<Step, "changes" | "operation"> {
+  return { changes: ["enabled"], operation: { kind: "stop", stamp: { ...stamp, enabled: isStopped(deployed) } } };
+}
+
+/** A stamp with none is from before the project had environments. */
+function isOtherEnvironment({ stamp }: Deployed, { environment, adopt }: Rules): boolean {
+  return !adopt && stamp?.environment !== undefined && stamp.environment !== environment;
 }

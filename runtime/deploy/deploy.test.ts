@@ -172,15 +172,6 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     expect([brief(await applyPlan(plan)), tilde.routine("a").enabled]).toEqual([["delete a !", "create b"], true]);
   });
 
-  test("a change of agent points out the routines that the old one still runs", async () => {
-    const { tilde, deploy } = await deployed(a, b);
-    tilde.state.agents.set("other", { ...tilde.agent, id: "other" });
-    const { actions } = await deploy([a], {}, { agentId: "other" });
-    expect(actions.flatMap(({ warning, reason }) => (warning ? reason : [])).sort()).toEqual(
-      ["a", "b"].map((slug) => `not ours, but this installation's ${slug} on the agent "factory": it still runs`),
-    );
-  });
-
   test("a Tilde that accepts writes and stores none gets two, and the deploy says that the routine is on", async () => {
     const { tilde, deploy } = await deployed(a);
     tilde.intercept = ({ body }) => body && { status: 200, body: tilde.routine("a") };

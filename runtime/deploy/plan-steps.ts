@@ -3,10 +3,14 @@ import type { Manifest } from "../model/manifest.js";
 import type { Deployed } from "../scheduler/scheduler.js";
 import { desiredOf } from "./compare.js";
 import { decide, type Rules } from "./decide.js";
+import { withPredecessors } from "./renames.js";
 import type { Policy, Step } from "./step.js";
 
-export function rulesOf({ installation }: Pick<Manifest, "installation">, policy: Policy = {}): Rules {
-  return { ...policy, installation };
+export function rulesOf(
+  { installation, environment }: Pick<Manifest, "installation" | "environment">,
+  policy: Policy = {},
+): Rules {
+  return { ...policy, installation, environment };
 }
 
 /** What would make Tilde match the manifest, with the steps that stop a routine first. A pure function. */
@@ -21,10 +25,13 @@ export function planSteps(manifest: Manifest, routines: Deployed[], policy: Poli
   const others = routines
     .filter((deployed) => !matched.has(deployed))
     .map((deployed) => decide(undefined, deployed, rules))
-    // Another agent's routine is of interest only if it is this installation's.
-    .filter(({ verdict, deployed }) => verdict !== "stranger" || deployed?.otherAgent === undefined)
     .sort((a, b) => byCodeUnit(order(a), order(b)));
-  const steps = [...authored, ...withCopies(manifest, others)];
+  const all = [...withPredecessors(authored, others, policy), ...withCopies(manifest, others)];
+  const predecessors = new Set(all.map(({ predecessor }) => predecessor));
+  // Another agent's routine is of interest only if it is this installation's, and still runs or hands on a stop.
+  const steps = all.filter((step) =>
+    step.verdict === "left-behind" ? predecessors.has(step) : step.verdict !== "stranger" || !step.deployed?.otherAgent,
+  );
   return [...steps.filter(isStop), ...steps.filter((step) => !isStop(step))];
 }
 
@@ -38,7 +45,7 @@ export function isStop({ operation, deployed }: Step): boolean {
 /** Marks each routine that is not ours, is on, and has the marker, stamp, name or prompt of one that is. */
 function withCopies({ installation, routines }: Manifest, steps: Step[]): Step[] {
   const isSuspect = ({ verdict, deployed }: Step): boolean =>
-    (verdict === "stranger" || verdict === "unstamped") && deployed?.mayFire === true;
+    (verdict === "stranger" || verdict === "unstamped") && deployed?.mayFire === true && !deployed.otherAgent;
   if (!steps.some(isSuspect)) return steps;
   const signs = new Map(routines.flatMap(({ slug, prompt }) => [slug, prompt].map((sign) => [sign, slug])));
   return steps.map((step) => {

@@ -8,11 +8,18 @@ import { type Action, actionOf } from "./action.js";
 import { applySteps, type Progress } from "./apply-steps.js";
 import type { Rules } from "./decide.js";
 import { planSteps, rulesOf } from "./plan-steps.js";
+import { previewed } from "./preview.js";
 import { refusalOf } from "./refusal.js";
+import { checkedRevision, type RevisionOption } from "./revision.js";
 import type { Writer } from "./settle.js";
 import type { Policy, Step } from "./step.js";
 
-export interface PlanOptions extends RemoteOptions, Policy {}
+export interface PlanOptions extends RemoteOptions, Policy {
+  /** The commit that this deploy is made from. Without one, nothing keeps it from undoing a later commit's deploy. */
+  revision?: RevisionOption | undefined;
+  /** The time that writes record. Default: the present. */
+  now?: Date | undefined;
+}
 
 /** Safe to print or log: it holds no prompt and no key. */
 export interface Plan {
@@ -41,14 +48,19 @@ const hidden = new WeakMap<Plan, { steps: Step[]; rules: Rules; writer: Omit<Wri
 /** Reads Tilde, and says what would make it match the manifest. It writes nothing. */
 export async function planRoutines(manifest: Manifest, options: PlanOptions = {}): Promise<Plan> {
   verifyManifest(manifest);
-  const { signal, timing = {} } = options;
+  const { signal, timing = {}, now } = options;
+  const revision = options.revision && checkedRevision(options.revision);
   const scheduler = await openScheduler(manifest, options);
-  const steps = planSteps(manifest, await scheduler.list({ signal }), options);
-  const refusal = refusalOf(manifest, steps, options);
+  const steps = previewed(planSteps(manifest, await scheduler.list({ signal }), options), scheduler);
+  const refusal = refusalOf(manifest, steps, options, revision);
   // Frozen, as an edit to it would not change what is applied.
-  const actions = Object.freeze(steps.map((step) => actionOf(step, scheduler)));
+  const actions = Object.freeze(steps.map(actionOf));
   const plan: Plan = Object.freeze({ target: scheduler.target, actions, ...(refusal && { refusal }) });
-  hidden.set(plan, { steps, rules: rulesOf(manifest, options), writer: { scheduler, timing } });
+  hidden.set(plan, {
+    steps,
+    rules: rulesOf(manifest, options),
+    writer: { scheduler, timing, revision, now: () => now ?? new Date() },
+  });
   return plan;
 }
 

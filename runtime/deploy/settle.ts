@@ -5,9 +5,10 @@ import type { Deployed, Scheduler } from "../scheduler/scheduler.js";
 import { wordsOf } from "./action.js";
 import { changesOf } from "./compare.js";
 import { stopForWrongCron } from "./decide.js";
+import { type Occasion, stampToWrite } from "./stamping.js";
 import type { Operation, Step } from "./step.js";
 
-export interface Writer {
+export interface Writer extends Occasion {
   scheduler: Scheduler;
   timing: Timing;
   signal: AbortSignal | undefined;
@@ -54,10 +55,28 @@ export async function settle(
   return { deployed: step.deployed, error: wrongCron ?? error };
 }
 
-async function write({ deployed }: Step, operation: Operation, writer: Writer): Promise<Deployed | undefined> {
+/** Makes the write that `needed` gives for the routine as it is, if it gives one. */
+export function writeWhile(
+  needed: (current: Deployed | undefined) => Operation | false | undefined,
+  { slug, deployed }: Pick<Step, "slug" | "deployed">,
+  writer: Writer,
+): Promise<Settled> {
+  const stepFor = (current: Deployed | undefined): Step => ({
+    ...done({ slug, desired: undefined }, current),
+    operation: needed(current) || undefined,
+  });
+  return settle(stepFor(deployed), stepFor, writer);
+}
+
+async function write(step: Step, operation: Operation, writer: Writer): Promise<Deployed | undefined> {
   const { scheduler, signal } = writer;
-  if (operation.kind === "save") return scheduler.save(operation.desired, deployed, { signal });
-  if (operation.kind === "stop") return scheduler.stop(deployed as Deployed, operation.stamp, { signal });
+  const { deployed } = step;
+  if (operation.kind === "save") {
+    const stamp = stampToWrite(operation.desired.stamp, step, writer);
+    return scheduler.save({ ...operation.desired, stamp }, deployed, { signal });
+  }
+  if (operation.kind === "stop")
+    return scheduler.stop(deployed as Deployed, stampToWrite(operation.stamp, step, writer), { signal });
   await scheduler.remove(deployed as Deployed, { signal });
   return undefined;
 }
@@ -96,7 +115,12 @@ function afterWrite(step: Step, stored: Deployed | undefined): Step {
   if (!stored) return done(step, stored);
   const desired = step.operation?.kind === "save" ? step.operation.desired : undefined;
   const stop = desired && stopForWrongCron(desired, stored);
-  if (stop) return { ...step, deployed: stored, ...stop };
+  if (stop) return { ...step, desired, deployed: stored, ...stop };
+  if (stored.replacedAnother)
+    throw new SchedulerError(
+      "conflict",
+      "Another deploy created it at the same moment, and ours replaced it. Check whose it should be.",
+    );
   const fields = desired ? changesOf(desired, stored) : stored.mayFire ? ["enabled"] : [];
   if (fields.length === 0) return done(step, stored);
   const state = stored.mayFire ? " It is switched on, as stored." : "";
@@ -106,7 +130,7 @@ function afterWrite(step: Step, stored: Deployed | undefined): Step {
   );
 }
 
-function done({ slug, desired }: Step, deployed: Deployed | undefined): Step {
+function done({ slug, desired }: Pick<Step, "slug" | "desired">, deployed: Deployed | undefined): Step {
   return { verdict: "same", slug, desired, deployed };
 }
 

@@ -1,5 +1,5 @@
 import type { Stamp } from "../model/stamp.js";
-import type { Deployed, Desired } from "../scheduler/scheduler.js";
+import type { Deployed, Desired, Preview } from "../scheduler/scheduler.js";
 import type { Change } from "./compare.js";
 
 export interface Policy {
@@ -7,10 +7,12 @@ export interface Policy {
   prune?: boolean | undefined;
   /** Switch on again what was switched off in Tilde. */
   resume?: boolean | undefined;
-  /** Take over routines that another installation deployed. */
+  /** Take over routines of another installation or environment, and switch off our own on another agent. */
   adopt?: boolean | undefined;
   /** Let an empty manifest switch off or delete owned routines. */
   allowEmpty?: boolean | undefined;
+  /** Write even if Tilde has routines from a later commit, as in a rollback. */
+  allowOlder?: boolean | undefined;
 }
 
 /** Where one routine stands. action.ts has the words for each. */
@@ -22,15 +24,26 @@ export type Verdict =
   | "stopped"
   | "wrong-cron"
   | "contested"
+  | "inherits-stop"
+  | "unstorable"
+  // It is ours, but another deploy has the say.
+  | "other-environment"
+  | "overtaken"
   // It is ours, and has left the source.
   | "removed"
   | "retired"
   | "pruned"
+  | "awaits-rename"
   // It is not ours.
   | "stranger"
   | "copy"
   | "unstamped"
-  | "other-agent";
+  // It is this installation's, on another agent.
+  | "other-agent"
+  | "adopted-agent"
+  | "left-behind";
+
+export const NEEDS_ADOPT: readonly Verdict[] = ["contested", "other-environment", "other-agent"];
 
 export type Operation = { kind: "save"; desired: Desired } | { kind: "stop"; stamp: Stamp } | { kind: "remove" };
 
@@ -48,4 +61,7 @@ export interface Step {
   changes?: Change[];
   /** For a copy, the slug of its original. */
   original?: string;
+  /** The step of the routine that it takes over from, as in a rename. */
+  predecessor?: Step;
+  preview?: Preview;
 }

@@ -8,6 +8,8 @@ export {
   type PlanOptions,
   planRoutines,
 } from "../deploy/plan.js";
+export type { RevisionOption } from "../deploy/revision.js";
+export { type StoppedRoutine, type Stopping, stopRoutines } from "../deploy/stop.js";
 export type { Manifest, Routine } from "../model/manifest.js";
 export type { RunStatus } from "../model/outcome.js";
 export { readManifest } from "../model/read-manifest.js";

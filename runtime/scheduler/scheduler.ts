@@ -89,6 +89,8 @@ export interface Deployed {
   /** Its latest scheduled firing. */
   lastFiredAt: Date | undefined;
   changedAt: Date;
+  /** Only in the reply to a create: it replaced what another had just made. See `createCanReplace`. */
+  replacedAnother?: true;
   /** Differs once anything has been written to it. */
   edition: string;
   /** The adapter's own. */

@@ -75,7 +75,10 @@ export async function openRest(
     async save(desired, previous, options) {
       if (!previous) await requireFree(placeOf(desired.slug), options);
       const call = { ...options, prompts: [desired.prompt, previous?.prompt ?? ""] };
-      return whole(await client.putRoutine(writeOf(target, desired), previous && remoteOf(previous), call));
+      const stored = await client.putRoutine(writeOf(target, desired), previous && remoteOf(previous), call);
+      // The contract gives neither a first version nor how a new routine's two times compare, so it takes both signs.
+      const wasThere = stored.version > 1 && stored.updatedAt > (stored.createdAt ?? stored.updatedAt);
+      return { ...whole(stored), ...(!previous && wasThere && { replacedAnother: true }) };
     },
 
     stop: async (previous, stamp, options) =>

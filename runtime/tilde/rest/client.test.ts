@@ -5,8 +5,8 @@ import { GENERATED, generateClient } from "../../../fixtures/generate-client.js"
 import { nextAfter, normalise } from "../../../fixtures/rest-simulator/cron.js";
 import { authoredCrons } from "../../../fixtures/testing/crons.js";
 import { startTilde } from "../../../fixtures/testing/tilde.js";
+import { cadenceOf } from "../../cadence/cadence.js";
 import { parseCron } from "../../cadence/parse.js";
-import { nextTick } from "../../cadence/ticks.js";
 import { resolveAccess } from "../access.js";
 import { safeErrorText } from "../error-text.js";
 import { restClient } from "./client.js";
@@ -27,7 +27,10 @@ describe("cron", () => {
         for (let day = 0; day < 14; day++) {
           const time = from + day * 86_400_000;
           const tick = new Date(nextAfter(sent, time));
-          expect([authored.firesAt(tick), tick]).toEqual([true, nextTick(authored.text, new Date(time))]);
+          expect([authored.firesAt(tick), tick]).toEqual([
+            true,
+            cadenceOf({ cron: authored.text, timezone: "UTC" }).next(new Date(time)),
+          ]);
         }
         expect([fromTildeCron(sent), fromTildeCron(normalise(sent))]).toEqual(
           Array(2).fill(parseCron(authored.text).canonical),

@@ -1,5 +1,6 @@
 import type { Code } from "../../runtime/base/codes.js";
 import type { Source } from "../discover/source.js";
+import type { Hidden } from "../scan/mask.js";
 
 /** No more are shown, so no stage need look for more. */
 export const PROBLEMS_PER_FILE = 20;
@@ -22,8 +23,8 @@ export interface Problem {
   hint?: string | undefined;
   /** A place in a source, or a file's path from the project root. */
   at: Place | string;
-  /** Text that the scan found here, which no frame may show. */
-  secret?: string;
+  /** What the scan found in each routine that has this problem, which its message and frame may not show. */
+  hidden?: Hidden[];
 }
 
 export function isWarning({ severity }: Problem): boolean {

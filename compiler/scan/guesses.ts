@@ -1,5 +1,5 @@
 // Secrets of no known shape, guessed from a word before them. `allow: [example-secret]` waives these.
-import { before, ending, type Family, type Finding, type Verdict } from "./rule.js";
+import { before, ending, type Family, type Verdict } from "./rule.js";
 import { isCutOff, looksGenerated, looksLikePassword } from "./values.js";
 
 const PASSWORD_WORD =
@@ -9,11 +9,11 @@ const KEY_WORD = /key|secret|token|bearer|basic|authorization/;
 const SECRET_KEY =
   /(?:api|access|secret|private|signing|account|auth|app|license|encryption|master|subscription|routing|integration)[ _-]?$/i;
 /** The words before "key" or "token" that make it no secret. */
-const NO_SECRET =
+export const NO_SECRET =
   /(?:cache|primary|foreign|partition|sort|public(?:[ _-]?key)?|publishable|project|issue|idempotency|object|s3|sheet|flag|gpg|kms|page|next|continuation|pagination|cursor)[ _-]?$/i;
 const GPG_KEY_ID = /^(?:[\dA-F]{16}|[\dA-F]{40})$/;
 /** As in API_KEY_PROD. Other endings, such as _ID or _NAME, are about a secret and not one. */
-const VARIANT = /(?:[_-]?(?:prod(?:uction)?|stag(?:e|ing)|dev|test|live|base|value|old|new|v?\d))?/;
+export const VARIANT = /(?:[_-]?(?:prod(?:uction)?|stag(?:e|ing)|dev|test|live|base|value|old|new|v?\d))?/;
 /** What gives a word its value: ":", "=", " is" or " for staging:". */
 const SIGN =
   /(?: (?:for|of|to|on)(?: [\w'-]{1,30}){1,5}| \([\w -]{1,20}\)|: string)?(?:[ \t]{0,40}(?::=|=>|[:=：])| (?:is(?: now| still| set to)?:?|was|set to|[-–—])(?= ))/;
@@ -126,23 +126,3 @@ export const GUESSES: Family = {
     },
   ],
 };
-
-const SECRET_NAME = new RegExp(`(?:(?<password>passw(?:or)?d|passphrase)|key|token|secret)${VARIANT.source}$`, "i");
-
-/** Whether a constant's name and value show it to be a secret, which the prompt alone would not. */
-export function isNamedSecret(name: string, value: string): boolean {
-  const match = SECRET_NAME.exec(name);
-  if (!match || /\s/.test(value)) return false;
-  return match.groups?.password
-    ? looksLikePassword(value)
-    : !NO_SECRET.test(name.slice(0, match.index)) && looksGenerated(value);
-}
-
-/** Where a text holds the values of such constants, given their names by value. */
-export function findNamedSecrets(text: string, names: Iterable<[value: string, name: string]>): Finding[] {
-  return [...names].flatMap(([value, name]) => {
-    const start = text.indexOf(value);
-    const what = `the constant ${name}, which looks like a secret`;
-    return start < 0 ? [] : { rule: "secret-constant", kind: "example-secret", what, start, end: start + value.length };
-  });
-}

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../../runtime/base/limits.js";
 import { type Place, placeIn, problemsOf, Refusal, refuse, type Span } from "../../diagnostics/problem.js";
-import { isNamedSecret } from "../../scan/guesses.js";
+import { isNamedSecret, type SecretTrail } from "../../scan/constants.js";
 import type { ImportedFile } from "./imports.js";
 import type { Expression, ExpressionOf, Import, Primitive } from "./module.js";
 import { refuseDepth } from "./parser.js";
@@ -15,12 +15,10 @@ import {
 } from "./refusals.js";
 import type { Folded, Scope, Scopes, Value } from "./scope.js";
 
-/** One is enough to fail a build, and each is copied to every file that imports its own. */
-const SECRETS_PER_FILE = 64;
-
-/** Computes expressions of one file as Node would, or refuses. It notes the height and the imports of what it folds. */
+/** Computes expressions of one file as Node would, or refuses. It notes what its values took to compute. */
 export class Evaluator {
   readonly imports = new Set<ImportedFile>();
+  readonly secrets: SecretTrail = [];
   #deepest = 0;
   readonly #scopes: Scopes;
   readonly #scope: Scope;
@@ -142,6 +140,7 @@ export class Evaluator {
     if ((edge || this.#scope.imported) && typeof folded.value === "object") refuseMutable(this.#at(node), label);
     this.#reach(depth + folded.height, node);
     this.#noteIfSecret(label, folded.value);
+    if (folded.secrets.length > 0) this.secrets.push(folded.secrets);
     for (const file of folded.imports) this.imports.add(file);
     return folded.value;
   }
@@ -157,7 +156,6 @@ export class Evaluator {
       const needed = [scope.source, ...folded.imports];
       if (needed.some(({ path }) => path === this.#scope.source.path)) refuseCycle(this.#at(node));
       this.#noteIfSecret(name, folded.value);
-      for (const [value, secret] of scope.secrets) this.#noteIfSecret(secret, value);
       return { ...folded, imports };
     } catch (error) {
       // The fault is reported where it is, and the routine that it stops is named too.
@@ -181,7 +179,12 @@ export class Evaluator {
     try {
       const evaluator = new Evaluator(this.#scopes, scope);
       const value = await evaluator.fold(scope.module.constants.get(name)?.value as Expression, depth);
-      const folded = { value, height: evaluator.#deepest - depth, imports: evaluator.imports };
+      const folded = {
+        value,
+        height: evaluator.#deepest - depth,
+        imports: evaluator.imports,
+        secrets: evaluator.secrets,
+      };
       scope.folded.set(name, folded);
       return folded;
     } catch (error) {
@@ -191,14 +194,7 @@ export class Evaluator {
   }
 
   #noteIfSecret(name: string, value: Value): void {
-    const { secrets } = this.#scope;
-    if (
-      typeof value === "string" &&
-      secrets.size < SECRETS_PER_FILE &&
-      !secrets.has(value) &&
-      isNamedSecret(name, value)
-    )
-      secrets.set(value, name);
+    if (typeof value === "string" && isNamedSecret(name, value)) this.secrets.push({ name, value });
   }
 
   async #primitive(node: Expression, depth: number): Promise<Primitive> {

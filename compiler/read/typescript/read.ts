@@ -1,4 +1,5 @@
 import { PROBLEMS_PER_FILE, type Problem, placeIn, problemsOf, Refusal, type Span } from "../../diagnostics/problem.js";
+import { namesOn } from "../../scan/constants.js";
 import { isField } from "../../validate/fields.js";
 import { type Draft, UNREAD } from "../draft.js";
 import { findDefinition, ROUTINE_FORM } from "./definition.js";
@@ -25,6 +26,7 @@ export async function readTypeScript(scope: Scope, scopes: Scopes): Promise<Draf
   const { object, carriers } = definition;
   const fields = new Map<string, unknown>();
   for (const { key, value } of object.properties) fields.set(key, isField(key) ? await attempt(value) : UNREAD);
+  const secrets = namesOn(evaluator.secrets);
   // An unused const must fold too, or it could be the call that changes an array.
   for (const [name, { value }] of scope.module.constants) {
     if (carriers.has(name) || scope.folded.has(name)) continue;
@@ -36,7 +38,7 @@ export async function readTypeScript(scope: Scope, scopes: Scopes): Promise<Draf
     source,
     fields,
     imports: evaluator.imports,
-    secrets: scope.secrets,
+    secrets,
     problems,
     placeOf,
     placeInPrompt(_prompt, _offset, found) {

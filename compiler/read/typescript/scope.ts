@@ -2,6 +2,7 @@ import { LIMITS } from "../../../runtime/base/limits.js";
 import { type Place, placeIn, refuse } from "../../diagnostics/problem.js";
 import type { AgentFolder } from "../../discover/agent-folder.js";
 import type { Source } from "../../discover/source.js";
+import type { SecretTrail } from "../../scan/constants.js";
 import { type ImportedFile, isRelative, resolveImport } from "./imports.js";
 import type { Import, Module, Primitive } from "./module.js";
 import { Parser, refuseDepth } from "./parser.js";
@@ -14,6 +15,7 @@ export interface Folded {
   /** The levels of nesting and of names below it. */
   height: number;
   imports: Set<ImportedFile>;
+  secrets: SecretTrail;
 }
 
 export interface ParsedFile {
@@ -27,8 +29,6 @@ export interface Scope extends ParsedFile {
   imported: boolean;
   /** `undefined` while a constant is being folded. */
   folded: Map<string, Folded | undefined>;
-  /** By value, the names of the secret constants that its own have read, here or through imports. */
-  secrets: Map<string, string>;
   /** How many more characters `.trim()` and `.join()` may copy. */
   budget: number;
 }
@@ -38,7 +38,6 @@ function createScope(file: ParsedFile, imported: boolean): Scope {
     ...file,
     imported,
     folded: new Map(),
-    secrets: new Map(),
     budget: LIMITS.sourceBytes + 8 * file.source.text.length,
   };
 }

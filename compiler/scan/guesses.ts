@@ -26,7 +26,7 @@ const VALUE = new RegExp(
 const SCHEME = /["']?: {0,4}["']?[A-Za-z-]{2,12}(?= )/y;
 /** A call, an index or a property: `hash.sha256(seed)`, `uuid4()`, `form.password2`. */
 const CODE =
-  /^(?:[A-Za-z_$][\w$]*(?:\??\.|::|->))+(?:[\w$]+[([]|\w*(?:[Pp]ass|[Ss]ecret|[Tt]oken|[Kk]ey)\w*$)|^(?:[a-z_]+(?:\d{1,3}[a-z_]*)?|[A-Z]+|[A-Z][a-z]+\d{0,3}(?=[A-Z]))(?:[A-Z][a-z]+\d{0,3})*[A-Z]*[([]/;
+  /^[})]+[.;,]|^(?:[A-Za-z_$][\w$]*(?:\??\.|::|->))+(?:[\w$]+[([]|\w*(?:[Pp]ass|[Ss]ecret|[Tt]oken|[Kk]ey)\w*$)|^(?:[a-z_]+(?:\d{1,3}[a-z_]*)?|[A-Z]+|[A-Z][a-z]+\d{0,3}(?=[A-Z]))(?:[A-Z][a-z]+\d{0,3})*[A-Z]*[([]/;
 
 /** In a query, a connection string or a URL, the next part is not the value's. */
 const PAIR_END = /[;&](?=\w+=|[$%{]\{)|\}[@:/]/;

@@ -68,6 +68,7 @@ export const GUESS_EXAMPLES: Examples = {
       "Pwd=secret;Encrypt2Now",
       "password = GetPassword2(user), password: VARCHAR(255) and password: str=None",
       "Track password expiry-90d alerts, password age>90d, password v1-hashes. Forgot password: #help-it",
+      "page.getByLabel({ name: 'Password' }).nth(2)",
       "first_pass: review-2027",
       "postgres://app:${DB_PASSWORD:-dev123}@db1.acme.io:5432/app",
       "Send the password to: support@acme.io",

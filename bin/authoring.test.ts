@@ -174,3 +174,37 @@ test("migrate lists what it moved and what it left, and exits 1 if anything is l
   writeFiles(join(cwd, AGENT_DIR), { "schedules/b.md": markdownRoutine() });
   expect([(await runCli(["migrate"], { cwd })).code, (await runCli(["check"], { cwd })).code]).toEqual([0, 0]);
 });
+
+test("new writes a zone, and list gives its runs in that zone with UTC beside, and the summary", async () => {
+  const cwd = tempProject({
+    "routines/b.md": markdownRoutine("0 9 * * *", "Go.", "timezone: America/New_York\ndescription: The note"),
+  });
+  expect((await runCli(["new", "a", "--ts", "--timezone", "asia/kolkata"], { cwd })).stdout).toContain(
+    "(Asia/Kolkata)",
+  );
+  expect(await json(["new", "c", "--timezone", "EST"], cwd)).toMatchObject([1, { error: { code: "timezone" } }]);
+  const args = ["list", "--from", "2027-03-13", "--next", "2"];
+  expect((await json(args, cwd))[1].routines).toMatchObject([
+    { slug: "a", timezone: "Asia/Kolkata" },
+    {
+      description: "At 09:00, every day (America/New_York)",
+      summary: "The note",
+      nextRuns: ["2027-03-13T14:00:00.000Z", "2027-03-14T13:00:00.000Z"],
+    },
+  ]);
+  expect((await runCli(args, { cwd })).stdout).toMatch(
+    /Sun 2027-03-14 09:00 America\/New_York \(13:00 UTC\)\n {2}The note\n$/,
+  );
+});
+
+test("under its own bin, a message names that command", async () => {
+  const cwd = tempProject({ "schedules/a.md": markdownRoutine() });
+  for (const args of [["check"], ["check", "--json"], ["migrate"]]) {
+    const { stdout, stderr } = await startProcess(
+      process.execPath,
+      [CLI.replace(/cli(?=\.\w+$)/, "cli-routine"), ...args],
+      { cwd },
+    ).done;
+    expect(`${stdout}${stderr}`.match(/openbot.routine(?= )/g)).toEqual(["openbot-routine"]);
+  }
+});

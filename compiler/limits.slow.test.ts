@@ -6,8 +6,8 @@ import { LIMIT_CASES } from "../fixtures/limit-cases.js";
 import { runCli } from "../fixtures/testing/cli.js";
 import { tempProject } from "../fixtures/testing/project.js";
 
-test.each(LIMIT_CASES)("$name", { timeout: 180_000 }, async ({ files, refusal }) => {
-  const cwd = tempProject(files());
+test.each(LIMIT_CASES)("$name", { timeout: 180_000 }, async ({ files, settings, refusal }) => {
+  const cwd = tempProject(files(), { "package.json": JSON.stringify({ openbot: { routines: settings?.() } }) });
   const { code, stdout, stderr } = await runCli(["build", "--json"], {
     cwd,
     env: { NODE_OPTIONS: "--max-old-space-size=512" },
@@ -16,6 +16,6 @@ test.each(LIMIT_CASES)("$name", { timeout: 180_000 }, async ({ files, refusal })
   if (refusal)
     expect(JSON.parse(stdout).diagnostics[0]).toMatchObject({
       code: refusal,
-      file: expect.stringContaining("configuration/agent/"),
+      file: expect.stringContaining(refusal === "settings-invalid" ? "package.json" : "configuration/agent/"),
     });
 });

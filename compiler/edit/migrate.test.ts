@@ -116,3 +116,43 @@ test("a folder named in another case moves, and a checked JavaScript file stays 
     `// @ts-check\n${IMPORT_LINE}\n\n${body(ENTRY, "RoutineDefinition", 'defineRoutine({ cron: "0 9 * * 1", prompt: "Go." })')}`,
   );
 });
+
+test("a schedule with a zone, a month end or a warning moves", async () => {
+  const { root, left } = await migrate({
+    "schedules/a.ts": schedule('cron: "0 9 L * *", content: "Go.", timezone: "Europe/Paris"'),
+    "schedules/b.md": markdownRoutine("* 9 * * *", "Go.", "timezone: Asia/Tokyo"),
+  });
+  expect([left, (await compileRoutines({ root })).manifest.routines]).toMatchObject([
+    [],
+    [{ cron: "0 9 L * *", timezone: "Europe/Paris" }, { timezone: "Asia/Tokyo" }],
+  ]);
+});
+
+test.each([
+  ['import { env } from "../lib/env";', 'env("A")', 'env("B")', 'env("C")'],
+  ['import { config } from "../lib/env";', "config.a", "config.b", "config.c"],
+  ['import { env } from "@acme/env";', "env.A", "env.B", "env.C"],
+  ["", "process.env.A", 'process.env["B"]', '(process.env.C ?? "c")'],
+])("every value from the environment is reported, with advice: %s %s", async (above, a, b, c) => {
+  const root = tempProject({
+    "schedules/a.ts": schedule(
+      `cron: "0 9 * * *", content: \`\${a} and \${\n${b}}\` +\n${c}`,
+      `${above} const a =\n${a};`,
+    ),
+    "lib/env.ts": "export const env = (name) => process.env[name], config = { a: process.env.A };",
+  });
+  const { reports } = await migrateSchedules(resolveSettings({}, root).settings, false);
+  expect(reports.map(({ diagnostic }) => diagnostic)).toMatchObject(
+    [3, 5, 6].map((line) => ({ code: "not-constant", line, hint: expect.stringContaining('"environments"') })),
+  );
+});
+
+test("after a file is left behind, a build gives that file and its reason, not the advice to migrate", async () => {
+  const { root, left } = await migrate({
+    "schedules/a.md": markdownRoutine(),
+    "schedules/b.ts": schedule('cron: "0 9 * * *", async run() {}'),
+  });
+  const { diagnostics } = await compileRoutines({ root });
+  expect(placesOf(diagnostics)).toEqual(["schedules-folder schedules", ...left]);
+  expect([left.length, JSON.stringify(diagnostics).includes("migrate")]).toEqual([1, false]);
+});

@@ -136,7 +136,7 @@ function toCompiled(routine: Routine, { draft, included, values, problems: warni
 function tooMuchText(folder: AgentFolder): Problem {
   return {
     code: "prompts-too-large",
-    message: `Together, the prompts and labels are past the limit of ${formatBytes(LIMITS.totalTextBytes)}.`,
+    message: `Together, the prompts, labels and descriptions are past the limit of ${formatBytes(LIMITS.totalTextBytes)}.`,
     hint: "Move shared text to the agent's instructions.",
     at: folder.file("routines"),
   };

@@ -9,7 +9,7 @@ import { startTilde } from "../fixtures/testing/tilde.js";
 
 async function start(files = { "routines/a.md": markdownRoutine() }) {
   const [tilde, cwd] = [await startTilde(), tempProject(files)];
-  const agent = await startAgent(tilde);
+  const agent = await startAgent(tilde, { timeoutMs: 8000 });
   const cli = (line, env = {}) => runCli(line.split(" "), { cwd, env: { ...tilde.env, ...env } });
   const json = async (line, env) => {
     const { code, stdout } = await cli(`${line} --json`, env);

@@ -1,27 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { createClient } from "redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
 import { userMessage } from "../../fixtures/rest-simulator/firing.js";
-import { ACCOUNT } from "../../fixtures/rest-simulator/state.js";
 import { PROFILES } from "../../fixtures/rest-simulator/switches.js";
-import { startAgent } from "../../fixtures/testing/agent.js";
-import { manifestOf } from "../../fixtures/testing/manifest.js";
+import { startRoutine as start, statuses } from "../../fixtures/testing/agent.js";
 import { PROGRAMS } from "../../fixtures/testing/programs.js";
 import { tempFolder } from "../../fixtures/testing/project.js";
 import { startRedis } from "../../fixtures/testing/redis.js";
-import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../base/time.js";
 import { fileRunStore, redisRunStore, routineEndpoint } from "../entries/endpoint.js";
-
-async function start({ cron = "0 9 * * *", now, switches, ...options } = {}) {
-  const tilde = await startTilde({ switches, now });
-  await deployTo(tilde, manifestOf([{ slug: "a", cron }]));
-  return { tilde, agent: await startAgent(tilde, options) };
-}
-const statuses = (agent) => agent.finishes.map(({ status }) => status);
 
 describe.each(PROFILES)("with the %s switches", (_name, switches) => {
   test("a tick is one turn, with its descriptor, its prompt and two log lines", async () => {
@@ -39,8 +28,8 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     };
     expect(agent.turns).toEqual([
       {
-        transport: { kind: "tilde-routine", ...ids, interactive: false },
-        prompt: "Prepare the digest.",
+        transport: { kind: "tilde-routine", ...ids, timezone: "UTC", interactive: false },
+        prompt: expect.stringMatching(/^Prepare the digest\.\n\n[^\n]+$/),
         signal: expect.any(AbortSignal),
       },
     ]);
@@ -80,21 +69,22 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     ).toHaveLength(9);
   });
 
-  test("a continuation gets its run's transport, and takes no claim", async () => {
+  test("a continuation gets its run's transport", async () => {
     const { tilde, agent } = await start({ switches });
     const { sessionId, turn, ended } = tilde.tick("a");
     await ended;
-    tilde.calls = [];
     const retry = { messages: [{ ...turn.chat_request.messages[0], context: { type: "missing_send_retry" } }] };
     for (const request of [retry, retry, { messages: [], execution: { kind: "resume" } }])
       await tilde.delivery.enqueue("factory", sessionId, request).ended;
-    await tilde.delivery.enqueue("factory", randomUUID(), retry).ended;
+    const stray = tilde.delivery.enqueue("factory", randomUUID(), retry);
+    await stray.ended;
+    expect(stray.turn.error_message).toMatch(/^routine-failed \(not-a-run\): /);
+    await tilde.delivery.enqueue("factory", randomUUID(), { messages: [], execution: { kind: "resume" } }).ended;
     expect(agent.turns.map(({ transport }) => transport)).toEqual([
       ...Array(4).fill(agent.turns[0].transport),
       { kind: "tilde-chat" },
     ]);
     expect(agent.finishes.filter(({ continuation }) => !continuation)).toHaveLength(1);
-    expect(tilde.calls).toEqual([]);
   });
 });
 
@@ -131,147 +121,8 @@ describe("misfires", () => {
   });
 });
 
-describe("confirmation", () => {
-  test("ordinary chat uses neither the store nor Tilde, and is not logged", async () => {
-    const store = { claim: vi.fn(), read: vi.fn(), release: vi.fn() };
-    const { tilde, agent } = await start({ store });
-    tilde.calls = [];
-    await tilde.chat(`${tilde.routine("a").instruction}\nWhat is that comment?`).ended;
-    expect(agent.turns[0].transport).toEqual({ kind: "tilde-chat" });
-    expect([tilde.calls, agent.logs, store.claim.mock.calls, store.read.mock.calls]).toEqual([[], [], [], []]);
-  });
-
-  test("a marker typed in chat runs once, as unconfirmed chat, whatever session the headers name", async () => {
-    const { tilde, agent } = await start();
-    tilde.delivery.automatic = false;
-    const { sessionId } = tilde.tick("a");
-    const { turn } = tilde.chat(tilde.routine("a").instruction);
-    for (const expected of [200, 202])
-      expect((await tilde.delivery.send({ ...turn, session_id: sessionId })).status).toBe(expected);
-    expect(agent.turns.map(({ transport }) => transport)).toEqual([{ kind: "tilde-chat", unconfirmed: true }]);
-    expect(agent.logs[0]).toMatchObject({
-      event: "routine.unconfirmed",
-      cause: "This session is not one of the routine's runs.",
-    });
-  });
-
-  test("a marker typed in a run's own session, or fired by a copy, is not that routine", async () => {
-    const { tilde, agent } = await start();
-    const { instruction, metadata } = tilde.routine("a");
-    const { sessionId, ended } = tilde.runNow("a");
-    await ended;
-    await tilde.chat(`Do something else.\n${instruction}`, sessionId).ended;
-    const id = randomUUID();
-    tilde.add({ name: "copy", instruction: `<!-- openbot-routine:${id} -->`, metadata }, id);
-    await tilde.runNow("copy").ended;
-    expect(agent.turns.map(({ transport }) => transport.unconfirmed)).toEqual([undefined, true, true]);
-  });
-
-  test("after a run that was not confirmed, no marker in its session is a firing", async () => {
-    const { tilde, agent } = await start();
-    tilde.failNext("automations-get", { status: 403 });
-    const { sessionId, ended } = tilde.tick("a");
-    await ended;
-    const { instruction } = tilde.routine("a");
-    for (const text of [`Typed.\n${instruction}`, instruction]) await tilde.chat(text, sessionId).ended;
-    expect(agent.turns.map(({ transport }) => transport)).toEqual(
-      Array(2).fill({ kind: "tilde-chat", unconfirmed: true }),
-    );
-  });
-
-  test("nor is one typed in a run's session once its claims have expired", async () => {
-    const { tilde, agent } = await start({ now: Date.now() - 9 * DAY_MS });
-    const { sessionId, ended } = tilde.runNow("a");
-    await ended;
-    rmSync(agent.storeFolder, { recursive: true });
-    await tilde.chat(`Typed.\n${tilde.routine("a").instruction}`, sessionId).ended;
-    expect(agent.turns.map(({ transport }) => transport.kind)).toEqual(["tilde-routine", "tilde-chat"]);
-  });
-
-  test("a slow Tilde still confirms", async () => {
-    const { tilde, agent } = await start();
-    tilde.latencyMs = 1600;
-    await tilde.tick("a").ended;
-    expect(agent.turns[0].transport).toMatchObject({ slug: "a", trigger: "schedule" });
-  });
-
-  test.each(["automations-get", "automations-list-executions"])(
-    "one %s that hangs does not let a stopped routine run",
-    async (operation) => {
-      const { tilde, agent } = await start();
-      tilde.delivery.automatic = false;
-      const { turn } = tilde.tick("a");
-      tilde.edit("a", (routine) => Object.assign(routine, { enabled: false }));
-      tilde.failNext(operation, "hang");
-      await tilde.delivery.deliver(turn);
-      expect([statuses(agent), agent.turns]).toEqual([["skipped"], []]);
-    },
-  );
-
-  test("executions that cannot be read are an error in the log", async () => {
-    const { tilde, agent } = await start();
-    tilde.failNext("automations-list-executions", { status: 403 });
-    await tilde.tick("a").ended;
-    expect(agent.turns[0].transport).toMatchObject({ slug: "a", trigger: "unknown" });
-    expect(agent.logs[0]).toMatchObject({ event: "routine.trigger-unknown", cause: expect.stringContaining("403") });
-  });
-
-  test("the prompt holds every message of a batch", async () => {
-    const { tilde, agent } = await start();
-    tilde.agent.concurrency_policy = "queue_and_batch";
-    for (const { sessionId } of [tilde.tick("a"), { sessionId: tilde.chat("First.").turn.session_id }])
-      tilde.chat("Second.", sessionId);
-    await vi.waitFor(
-      () =>
-        expect(agent.turns.map(({ prompt }) => prompt).sort()).toEqual([
-          "First.\n\nSecond.",
-          "Prepare the digest.\n\nSecond.",
-        ]),
-      { timeout: 10_000 },
-    );
-  });
-
-  test("with no execution row yet, the last session confirms it", async () => {
-    const { tilde, agent } = await start({
-      switches: { sessionDelayMs: { execution: Number.POSITIVE_INFINITY, routine: 0 } },
-    });
-    const { sessionId, ended } = tilde.tick("a");
-    await ended;
-    expect(agent.turns[0].transport).toMatchObject({
-      kind: "tilde-routine",
-      invocationId: sessionId,
-      trigger: "unknown",
-    });
-  });
-
-  test.each([
-    ["Tilde hangs", (tilde) => Object.assign(tilde, { intercept: () => "hang" }), "did not answer in time"],
-    [
-      "Tilde is down",
-      (tilde) => Object.assign(tilde, { intercept: () => "drop" }),
-      /Cannot reach Tilde|did not answer/,
-    ],
-    [
-      "the key cannot read routines",
-      (tilde) => Object.assign(tilde.state.switches, { agentKeyReadsRoutines: false }),
-      "refused tilde.apiKey",
-    ],
-  ])("when %s, it runs once as unconfirmed chat, and the cause is an error in the log", async (_name, harm, cause) => {
-    const tilde = await startTilde();
-    await deployTo(tilde, manifestOf([{ slug: "a" }]));
-    const logger = { info() {}, error: vi.fn() };
-    const agent = await startAgent(tilde, { logger, tilde: { ...tilde.access, apiKey: ACCOUNT.agentKey } });
-    harm(tilde);
-    const { turn, ended } = tilde.tick("a");
-    await ended;
-    expect((await tilde.delivery.send(turn)).status).toBe(202);
-    expect(agent.turns).toMatchObject([{ transport: { kind: "tilde-chat", unconfirmed: true } }]);
-    expect(logger.error.mock.calls[0][0].cause).toMatch(cause);
-  });
-});
-
 describe("a store that fails", () => {
-  test.each(["turn", "tick", "session"])(
+  test.each(["turn", "tick", "session", "live", "started"])(
     "after taking the %s claim gives 503, and the retry is attempt 2",
     async (kind) => {
       const real = fileRunStore(tempFolder());
@@ -285,8 +136,7 @@ describe("a store that fails", () => {
       const { turn, ended } = tilde.tick("a");
       await ended;
       expect([turn.status, agent.turns.map(({ transport }) => transport.attempt)]).toEqual(["completed", [2]]);
-      expect(agent.logs[0]).toMatchObject({
-        event: "routine.unavailable",
+      expect(agent.logs.find(({ event }) => event === "routine.unavailable")).toMatchObject({
         cause: "The run store failed (Error).",
         claimsFreed: true,
       });
@@ -294,9 +144,11 @@ describe("a store that fails", () => {
   );
 
   test("does not hold up a chat's continuation", async () => {
-    const { tilde, agent } = await start({ store: { claim() {}, read: () => Promise.reject(new Error("down")) } });
+    const { tilde, agent } = await start({
+      store: { claim() {}, release() {}, read: () => Promise.reject(new Error("down")) },
+    });
     await tilde.delivery.enqueue("factory", randomUUID(), { messages: [], execution: { kind: "resume" } }).ended;
-    expect(agent.turns).toMatchObject([{ transport: { kind: "tilde-chat", unconfirmed: true } }]);
+    expect(agent.turns).toMatchObject([{ transport: { kind: "tilde-chat" } }]);
   });
 
   test("is slow to free a claim: the retry waits for it, and is no duplicate", async () => {
@@ -306,18 +158,11 @@ describe("a store that fails", () => {
       ...real,
       claim: (key, ...rest) =>
         key.startsWith("tick") && failures-- > 0 ? Promise.reject(new Error("x")) : real.claim(key, ...rest),
-      release: (...args) => setTimeout(700).then(() => real.release(...args)),
+      release: (...args) => setTimeout(1200).then(() => real.release(...args)),
     };
     const { tilde, agent } = await start({ store });
     await tilde.tick("a").ended;
     expect([agent.logs[0].claimsFreed, statuses(agent), agent.turns.length]).toEqual([false, ["completed"], 1]);
-  });
-
-  test("keeps the claim of a process that died before the handler: each retry fails in sight", async () => {
-    const real = fileRunStore(tempFolder());
-    const { tilde, agent } = await start({ store: { ...real, claim: async () => false } });
-    tilde.delivery.automatic = false;
-    expect([(await tilde.delivery.send(tilde.tick("a").turn)).status, agent.turns]).toEqual([503, []]);
   });
 
   test.skipIf(!PROGRAMS["redis-server"])(
@@ -341,17 +186,17 @@ describe("a store that fails", () => {
   );
 });
 
-test("a request that ends while its start is being recorded has reached the handler", async () => {
+test("a request that ends while its start is being recorded starts no handler, and its redelivery runs", async () => {
   const [real, hangUp] = [fileRunStore(tempFolder()), new AbortController()];
   const claim = async (key, ...rest) => {
-    if (key.startsWith("started")) await setTimeout(300, hangUp.abort());
+    if (key.startsWith("started") && !hangUp.signal.aborted) await setTimeout(300, hangUp.abort());
     return real.claim(key, ...rest);
   };
   const { tilde, agent } = await start({ store: { ...real, claim } });
   tilde.delivery.automatic = false;
   const { turn } = tilde.tick("a");
   await tilde.delivery.send(turn, { signal: hangUp.signal });
-  expect([(await tilde.delivery.send(turn)).status, agent.turns.length]).toEqual([202, 1]);
+  expect([(await tilde.delivery.send(turn)).status, agent.turns.length]).toEqual([200, 1]);
 });
 
 test("a request that ends during onStart starts no handler, and its redelivery runs", async () => {

@@ -1,79 +1,89 @@
+// The ingress of Tilde's REST API: a signed request in, a UI message stream out.
 import { readBody } from "../base/bounded.js";
 import { RoutineError } from "../base/errors.js";
-import { UNAVAILABLE_CODE } from "../model/ending.js";
-import { DEFAULT_AGENT_ID } from "../model/manifest.js";
-import { agentVariable, checkCredential, resolveAccess } from "../tilde/access.js";
-import { restClient } from "../tilde/rest/client.js";
-import { parseDelivery, signatureCheck } from "../tilde/rest/webhook.js";
-import { type Admitted, admit, CHAT, type Services } from "./admit.js";
-import { Claims } from "./claims.js";
-import { kindOf, Observer } from "./observer.js";
+import { MINUTE_MS } from "../base/time.js";
+import { CLOCK_FAULT_CODE, UNAVAILABLE_CODE } from "../model/ending.js";
+import { splitMarker } from "../model/marker.js";
+import { checkOptions } from "../run/options.js";
+import { REHEARSE } from "../run/rehearsal.js";
+import { Runs } from "../run/runs.js";
+import type { Turn } from "../run/turn.js";
+import { agentVariable, checkCredential } from "../tilde/access.js";
+import { RoutineReader } from "../tilde/rest/routine-reader.js";
+import { type Delivery, parseDelivery, readSignature, type SignedBody, withTexts } from "../tilde/rest/webhook.js";
+import { arrivalOf } from "./arrival.js";
 import type { EndpointOptions } from "./options.js";
-import { Turn } from "./turn.js";
+import { rehearser } from "./rehearse.js";
+import { endingResponse, respond } from "./respond.js";
 
 /** Inside the 300 seconds that OpenBot registers with Tilde. */
 const DEFAULT_TIMEOUT_MS = 285_000;
 const DEFAULT_MAX_BODY_BYTES = 16 * 1024 * 1024;
-/** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Wraps the agent's handler, so that each tick of a routine becomes at most one traceable turn. */
 export function routineEndpoint(options: EndpointOptions): (request: Request) => Promise<Response> {
-  const {
-    agentId = DEFAULT_AGENT_ID,
-    timeoutMs = DEFAULT_TIMEOUT_MS,
-    maxBodyBytes = DEFAULT_MAX_BODY_BYTES,
-    store,
-    handler,
-  } = options;
-  const signingKey = requireSigningKey(options.signingKey, agentId);
-  check(typeof handler === "function", "handler must be a function.");
-  check(
-    typeof store?.claim === "function",
-    "store is required: give it redisRunStore(client) or fileRunStore(folder).",
-  );
-  check(timeoutMs > 0 && timeoutMs <= LONGEST_TIMER_MS, `timeoutMs must be from 1 to ${LONGEST_TIMER_MS}.`);
-  check(maxBodyBytes > 0, "maxBodyBytes must be above 0.");
-  const observer = new Observer(agentId, options.hooks, options.logger);
-  const services: Services = {
-    agentId,
-    observer,
-    scheduler: restClient(resolveAccess(options.tilde, agentId), { backoffMs: 100 }),
-  };
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, maxBodyBytes = DEFAULT_MAX_BODY_BYTES, handler } = options;
+  const runs = new Runs(options);
+  const signingKey = requireSigningKey(options.signingKey, runs.agentId);
+  checkOptions("routineEndpoint", { ...options, timeoutMs });
+  if (!(maxBodyBytes > 0)) throw new TypeError("routineEndpoint: maxBodyBytes must be above 0.");
+  const reader = new RoutineReader(options.tilde, runs.agentId);
 
-  return async (request) => {
+  function runTurn(
+    turn: Turn,
+    request: Request,
+    signed: SignedBody,
+    delivery: Delivery | undefined,
+  ): Promise<Response> {
+    const texts = (delivery?.messages ?? []).map(({ text }) => {
+      const stored = turn.isRun ? splitMarker(text)?.prompt : undefined;
+      return stored === undefined ? text : turn.promptFor(stored);
+    });
+    const isChanged = texts.some((text, index) => text !== delivery?.messages[index]?.text);
+    const { transport, signal } = turn;
+    const sent = isChanged ? withTexts(signed, texts, signingKey) : signed;
+    const forwarded = new Request(request.url, { method: request.method, ...sent, signal });
+    const cancel = (): void => turn.interrupt("cancelled");
+    request.signal.addEventListener("abort", cancel);
+    if (request.signal.aborted) cancel();
+    // This holds both requests to the end, since one that is collected no longer passes on its signal.
+    turn.ended.then(() => [request.signal.removeEventListener("abort", cancel), forwarded]);
+    return respond(turn, () => handler(forwarded, { transport, prompt: texts.join("\n\n"), signal }));
+  }
+
+  async function endpoint(request: Request): Promise<Response> {
     const at = performance.now();
-    const isSigned = signatureCheck(request.headers, signingKey);
-    if (!isSigned) return refuse(401, "invalid-signature");
+    const { headers, signal } = request;
+    const signature = readSignature(headers, signingKey);
+    if (!signature) return refuse(401, "invalid-signature");
     const body = await readBody(request, maxBodyBytes);
     if (!body) return refuse(413, "body-too-large");
-    if (!isSigned(body)) return refuse(401, "invalid-signature");
+    if (!signature.matches(body)) return refuse(401, "invalid-signature");
+    if (signature.isStale) {
+      const cause = "The signature is right, but its time is over five minutes off. Check this machine's clock.";
+      runs.observer.log("error", { event: "routine.clock-fault", cause, aheadSeconds: signature.ageSeconds });
+      return refuse(401, CLOCK_FAULT_CODE);
+    }
 
-    const delivery = parseDelivery(body, request.headers);
+    const delivery = parseDelivery(body, headers);
     // What we cannot read is the handler's to answer, unless it could be a firing, which would then go unclaimed.
     if (!delivery && body.includes("openbot-routine:")) return refuse(400, "invalid-request");
-    const claims = new Claims(store, agentId);
-    const giveUp = async (cause: string): Promise<Response> => {
-      const ids = { sessionId: delivery?.sessionId, messageId: delivery?.messages.at(-1)?.id };
-      observer.log("error", { event: "routine.unavailable", ...ids, cause, claimsFreed: await claims.giveUp() });
-      return refuse(503, UNAVAILABLE_CODE, { "retry-after": "5" });
-    };
-    let admitted: Admitted | "duplicate";
-    try {
-      admitted = delivery ? await admit(delivery, claims, services) : { transport: CHAT, prompt: "" };
-    } catch (error) {
-      return giveUp(error instanceof RoutineError ? error.message : `The run store failed (${kindOf(error)}).`);
+    const patience = { signal, until: at + Math.min(MINUTE_MS, timeoutMs / 4) };
+    const { arrival, ids } = arrivalOf(delivery, reader, patience);
+    const admission = await runs.admit(arrival, { at, timeoutMs, signal, ids });
+    switch (admission.kind) {
+      case "turn":
+        return runTurn(admission.turn, request, { headers, body }, delivery);
+      case "ended":
+        return endingResponse(admission.ending);
+      case "duplicate":
+        return Response.json({ status: "duplicate" }, { status: 202 });
+      case "unavailable":
+        return refuse(503, UNAVAILABLE_CODE, { "retry-after": "5" });
     }
-    if (admitted === "duplicate") {
-      await claims.commit();
-      return Response.json({ status: "duplicate" }, { status: 202 });
-    }
-    const turn = new Turn(admitted, { request, body, at, timeoutMs }, observer);
-    if (!(await turn.begin())) return giveUp("The request ended before the handler could start.");
-    // The handler does not wait for the store: a hang-up during that wait would leave a claim on a turn that never ran.
-    const [, response] = await Promise.all([claims.commit(), turn.run(handler)]);
-    return response;
-  };
+  }
+
+  return Object.assign(endpoint, { [REHEARSE]: rehearser({ ...options, signingKey, timeoutMs }) });
 }
 
 function requireSigningKey(key: string | undefined, agentId: string): string {
@@ -86,10 +96,6 @@ function requireSigningKey(key: string | undefined, agentId: string): string {
   }
   checkCredential(key, `signingKey (${variable})`);
   return key;
-}
-
-function check(condition: boolean, message: string): void {
-  if (!condition) throw new TypeError(`routineEndpoint: ${message}`);
 }
 
 function refuse(status: number, error: string, headers?: Record<string, string>): Response {

@@ -1,6 +1,8 @@
 // The AI SDK's UI message stream: server-sent events, each a JSON chunk, and then [DONE].
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import type { TerminalStatus } from "../model/ending.js";
+import type { Ending } from "../model/ending.js";
+import type { Interruption, Turn, Witness } from "../run/turn.js";
+import { type Chunk, Proof } from "./proof.js";
 
 export const STREAM_HEADERS = {
   "content-type": "text/event-stream",
@@ -11,8 +13,8 @@ export const STREAM_HEADERS = {
 
 export const DONE = "data: [DONE]\n\n";
 
-/** Most chunks are text deltas, which need no parsing. */
-const OF_INTEREST = /"(?:start|start-step|error|abort|finish|message-metadata|tool-approval-request)"|\\u/;
+/** Most chunks are deltas, which say nothing new once there is output. */
+const DELTA = /^\{"type":"(?:text|reasoning|tool-input)-delta",/;
 
 export function isEventStream({ headers }: Response): boolean {
   return (
@@ -21,35 +23,52 @@ export function isEventStream({ headers }: Response): boolean {
   );
 }
 
-export function errorEvent(errorText: string): string {
-  return `data: ${JSON.stringify({ type: "error", errorText })}\n\n`;
+export function eventOf(chunk: object): string {
+  return `data: ${JSON.stringify(chunk)}\n\n`;
+}
+
+export function chunkOf(data: string): Chunk {
+  try {
+    return JSON.parse(data) ?? {};
+  } catch {
+    return {};
+  }
 }
 
 /** Passes on each whole event as it arrives, and notes how the turn is going. */
-export class EventRelay {
-  /** What the chunks say of the end, if they say anything. */
-  verdict: TerminalStatus | undefined;
+export class EventRelay implements Witness {
   usage: Record<string, number> | undefined;
   /** Held back, so that an error can still go before it and the turn ends only after its hook. */
   sawDone = false;
   /** Whether Tilde has been sent an `error` chunk. */
   sawError = false;
-  #isOpen = false;
+  /** The stream asked for an approval that no one is there to give. Nothing more passes. */
+  needsPerson = false;
+  /** A `finish` that does not complete the run. Tilde might stop reading at it, and take the run for a success. */
+  #held: { text: string; chunk: Chunk } | undefined;
   #output = "";
-  readonly #interactive: boolean;
+  readonly #turn: Pick<Turn, "isRun" | "judge">;
+  readonly #proof = new Proof();
   readonly #decoder = new TextDecoder();
   readonly #parser = createParser({
     onEvent: (event) => this.#onEvent(event),
     onComment: (comment) => this.#pass(`: ${comment}\n\n`),
   });
 
-  constructor(interactive: boolean) {
-    this.#interactive = interactive;
+  constructor(turn: Pick<Turn, "isRun" | "judge">) {
+    this.#turn = turn;
   }
 
-  /** A message has started, and neither it nor the stream has said that it is over. */
-  get isCutShort(): boolean {
-    return this.#isOpen && !this.sawDone;
+  /** How the turn ends if the stream ends here. */
+  get ending(): Ending {
+    if (this.needsPerson) return { status: "needs-interaction" };
+    return this.#turn.isRun ? this.#proof.ofRun(this.sawDone) : this.#proof.ofChat();
+  }
+
+  /** Tilde may hang up on a `finish` chunk. Without [DONE], a time-out means that the handler had more to do. */
+  endBefore(interruption: Interruption): Ending | undefined {
+    const sawFinish = interruption === "cancelled" && this.#proof.isFinished && !this.#held;
+    return this.#proof.decided || this.sawDone || sawFinish ? this.ending : undefined;
   }
 
   /** The events that these bytes complete. With none, what the end of the stream completes. */
@@ -59,41 +78,40 @@ export class EventRelay {
     return this.#output;
   }
 
+  /** What was held back. A run that did not complete keeps only its metadata. */
+  rest(isCompleted: boolean): string {
+    const messageMetadata = this.#held?.chunk.messageMetadata;
+    if (isCompleted) return this.#held?.text ?? "";
+    return messageMetadata ? eventOf({ type: "message-metadata", messageMetadata }) : "";
+  }
+
   #onEvent({ id, event, data }: EventSourceMessage): void {
-    if (data === "[DONE]") {
-      this.sawDone = true;
-      return;
-    }
-    if (this.verdict !== "needs-interaction" && OF_INTEREST.test(data)) this.#note(data);
+    if (data === "[DONE]") this.sawDone = true;
+    if (data === "[DONE]" || this.needsPerson) return;
+    const chunk = this.#proof.hasOutput && DELTA.test(data) ? {} : chunkOf(data);
+    this.#note(chunk);
     const fields = `${id === undefined ? "" : `id: ${id}\n`}${event ? `event: ${event}\n` : ""}`;
-    this.#pass(`${fields}data: ${data.replaceAll("\n", "\ndata: ")}\n\n`);
+    const text = `${fields}data: ${data.replaceAll("\n", "\ndata: ")}\n\n`;
+    if (chunk.type !== "finish") this.#pass(text);
+    else if (this.#turn.isRun && !this.sawError && this.#turn.judge(this.ending).status !== "completed") {
+      this.#pass(this.rest(false));
+      this.#held = { text, chunk };
+    } else {
+      this.#pass(this.rest(false) + text);
+      this.#held = undefined;
+    }
+  }
+
+  #note(chunk: Chunk): void {
+    this.#proof.note(chunk);
+    const usage = chunk.messageMetadata?.usage;
+    if (usage && typeof usage === "object")
+      this.usage = Object.fromEntries(Object.entries(usage).filter(([, value]) => typeof value === "number"));
+    this.sawError ||= chunk.type === "error";
+    this.needsPerson = this.#turn.isRun && chunk.type === "tool-approval-request" && chunk.isAutomatic !== true;
   }
 
   #pass(text: string): void {
-    if (this.verdict !== "needs-interaction") this.#output += text;
-  }
-
-  #note(data: string): void {
-    let chunk: { type?: unknown; finishReason?: unknown; messageMetadata?: { usage?: unknown } } | null;
-    try {
-      chunk = JSON.parse(data);
-    } catch {
-      return;
-    }
-    const usage = chunk?.messageMetadata?.usage;
-    if (usage && typeof usage === "object")
-      this.usage = Object.fromEntries(Object.entries(usage).filter(([, value]) => typeof value === "number"));
-    if (chunk?.type === "tool-approval-request" && !this.#interactive) this.verdict = "needs-interaction";
-    else if (chunk?.type === "error") [this.verdict, this.sawError] = ["failed", true];
-    else if (chunk?.type === "abort") this.verdict ??= "cancelled";
-    else if (chunk?.type === "finish") {
-      this.#isOpen = false;
-      this.verdict ??=
-        chunk.finishReason === "error" || chunk.finishReason === "content-filter" ? "failed" : "completed";
-    } else if (chunk?.type === "start" || chunk?.type === "start-step") {
-      // A handler may merge several model calls into one stream, each with a finish of its own.
-      this.#isOpen = true;
-      if (this.verdict === "completed") this.verdict = undefined;
-    }
+    if (!this.needsPerson) this.#output += text;
   }
 }

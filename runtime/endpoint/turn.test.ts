@@ -5,22 +5,15 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
-import { gate, NEVER, startAgent, streamOf } from "../../fixtures/testing/agent.js";
-import { manifestOf } from "../../fixtures/testing/manifest.js";
-import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
+import { gate, NEVER, startRoutine, statuses, streamOf } from "../../fixtures/testing/agent.js";
 import { currentTransport, InteractionRequiredError } from "../entries/endpoint.js";
 import { splitMarker, withMarker } from "../model/marker.js";
 import { EventRelay, STREAM_HEADERS } from "./events.js";
 
 const [START, FINISH] = [{ type: "start" }, { type: "finish" }];
-const statuses = (agent) => agent.finishes.map(({ status }) => status);
 const raise = (error) => () => Promise.reject(error);
 
-async function start(options) {
-  const tilde = await startTilde();
-  await deployTo(tilde, manifestOf([{ slug: "a", cron: "* * * * *" }]));
-  return { tilde, agent: await startAgent(tilde, options) };
-}
+const start = (options) => startRoutine({ cron: "* * * * *", ...options });
 
 /** A handler that holds each turn open until it is let go. */
 function gated() {
@@ -51,23 +44,33 @@ function withTool(definition) {
 }
 
 test.each([
-  ["throws", raise(new Error("tool output")), "failed", "routine-failed: "],
-  ["answers 500", () => new Response("tool output", { status: 500 }), "failed", "routine-failed: "],
-  ["returns nothing", () => undefined, "failed", "routine-failed: "],
-  ["breaks in mid-stream", () => streamOf(START, new Error("tool output")), "failed", "routine-failed: "],
+  ["throws", raise(new Error("tool output")), "failed", "routine-failed (threw): "],
+  ["answers 500", () => new Response("tool output", { status: 500 }), "failed", "routine-failed (http-error): "],
+  ["returns nothing", () => undefined, "failed", "routine-failed (threw): "],
+  ["breaks in mid-stream", () => streamOf(START, new Error("tool output")), "failed", "routine-failed (threw): "],
   [
     "streams an error",
     () => streamOf(START, { type: "error", errorText: "Overloaded" }, FINISH),
     "failed",
     "Overloaded",
   ],
-  ["finishes for an error", () => streamOf({ type: "finish", finishReason: "error" }), "failed", "routine-failed: "],
-  ["is filtered", () => streamOf({ type: "finish", finishReason: "content-filter" }), "failed", "routine-failed: "],
+  [
+    "finishes for an error",
+    () => streamOf({ type: "finish", finishReason: "error" }),
+    "failed",
+    "routine-failed (error): ",
+  ],
+  [
+    "is filtered",
+    () => streamOf({ type: "finish", finishReason: "content-filter" }),
+    "failed",
+    "routine-failed (content-filter): ",
+  ],
   [
     "is cut short",
     () => new Response('data: {"type":"start"}\n\ndata: {"ty', { headers: STREAM_HEADERS }),
     "failed",
-    "routine-failed: ",
+    "routine-failed (cut-off): ",
   ],
   ["stalls after a finish", () => streamOf(START, FINISH, NEVER), "timed-out", "routine-timed-out: "],
   ["stalls in a second message", () => streamOf(START, FINISH, START, NEVER), "timed-out", "routine-timed-out: "],
@@ -88,20 +91,11 @@ test.each([
     await ended;
     expect([turn.status, turn.error_message.slice(0, errorText.length)]).toEqual(["failed", errorText]);
     expect(tilde.delivery.replies.get(turn.id).body).toMatch(/\ndata: \[DONE\]\n\n$/);
-    expect((await tilde.delivery.send(turn)).status).toBe(202);
+    expect((await tilde.delivery.send(turn)).body).toContain(`"errorText":"routine-${status}`);
     expect([statuses(agent), agent.turns.map(({ signal }) => signal.aborted)]).toEqual([[status], [true]]);
     expect(JSON.stringify([agent.logs, turn.error_message])).not.toContain("tool output");
   },
 );
-
-test.each([
-  ["JSON", () => Response.json({ ok: true })],
-  ["no body", () => new Response(null, { status: 204 })],
-])("a run that answers with %s completes", async (_name, handler) => {
-  const { tilde, agent } = await start({ handler });
-  await tilde.tick("a").ended;
-  expect(statuses(agent)).toEqual(["completed"]);
-});
 
 test("the response streams through unbuffered and unchanged, and onFinish ends before it closes", async () => {
   const order = [];
@@ -191,9 +185,9 @@ describe.each([
   ["interrupt", ["cancelled", "completed", "completed"]],
   ["queue_and_batch", ["completed", "completed"]],
 ])("under %s", (policy, expected) => {
-  test("runs of one routine overlap, each in its own session", async () => {
+  test("runs of a routine that allows it overlap, each in its own session", async () => {
     const { open, handler } = gated();
-    const { tilde, agent } = await start({ handler });
+    const { tilde, agent } = await start({ handler, routine: { overlap: "allow" } });
     tilde.agent.concurrency_policy = policy;
     const firings = [tilde.tick("a"), tilde.tick("a")];
     await vi.waitUntil(() => agent.turns.length === 2, { timeout: 10_000 });
@@ -231,7 +225,7 @@ test("however a stream is cut, the same events pass, up to any request for appro
       (chunks, newline, cuts) => {
         const encode = (list, end) => list.map((value) => `data: ${JSON.stringify(value)}${end}${end}`).join("");
         const bytes = Buffer.from(encode(chunks, newline));
-        const relay = new EventRelay(false);
+        const relay = new EventRelay({ isRun: true, judge: () => ({ status: "completed" }) });
         let output = "";
         for (let at = 0, size = 0; at < bytes.length; at += size) {
           size = cuts.next().value;
@@ -239,7 +233,7 @@ test("however a stream is cut, the same events pass, up to any request for appro
         }
         const approval = chunks.findIndex((value) => value?.type === "tool-approval-request");
         expect(output + relay.feed()).toBe(encode(approval < 0 ? chunks : chunks.slice(0, approval), "\n"));
-        expect(relay.verdict === "needs-interaction").toBe(approval >= 0);
+        expect(relay.needsPerson).toBe(approval >= 0);
       },
     ),
     { numRuns: 500 },

@@ -55,7 +55,7 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
   });
 
   test("a run that was handed off but failed is an error, until one completes", async () => {
-    const { tilde, agent, status } = await start(switches);
+    const { tilde, agent, status } = await start(switches, [{ ...daily, overlap: "allow" }]);
     for (let day = 0; day < 14; day++) await tilde.tick(daily.slug).ended;
     const succeed = agent.handler;
     agent.handler = () => streamOf({ type: "error", errorText: "tool output" });

@@ -7,7 +7,7 @@ import {
   writeFileSync,
   writeFile as writeWithCallback,
 } from "node:fs";
-import { link, mkdir, opendir, rm, stat, unlink } from "node:fs/promises";
+import { link, mkdir, open, opendir, rm, stat, unlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { RoutineError, systemCode } from "../../base/errors.js";
@@ -55,19 +55,23 @@ export function fileRunStore(path: string): RunStore {
 
   return {
     async claim(key, value, ttlMs) {
-      if (Date.now() - sweptAt > Math.min(ttlMs, HOUR_MS)) {
+      if (Date.now() - sweptAt > HOUR_MS) {
         sweptAt = Date.now();
         // Housekeeping: what it misses, the next one gets.
         sweep().catch(() => {});
       }
       const [file, scratch] = [fileOf(key), join(folder, randomUUID() + SCRATCH)];
       const create = (): Promise<boolean> => unlessTaken(link(scratch, file));
+      // A short claim is a lease, which may as well die with the machine. A long one must outlast a power cut.
+      const flush = ttlMs > HOUR_MS;
       const write = (): Promise<void> =>
-        writeFile(scratch, JSON.stringify({ value, expiresAt: Date.now() + ttlMs } satisfies Claim));
+        writeFile(scratch, JSON.stringify({ value, expiresAt: Date.now() + ttlMs } satisfies Claim), { flush });
       try {
         // A cleaner may have removed the folder while it was empty.
         await write().catch(() => mkdir(folder, { recursive: true }).then(write));
-        return (await create()) || ((await removeIfExpired(file)) && (await create()));
+        const won = (await create()) || ((await removeIfExpired(file)) && (await create()));
+        if (won && flush) await syncFolder(folder);
+        return won;
       } finally {
         // Not waited for: a sweep removes what this leaves.
         unlink(scratch).catch(() => {});
@@ -101,6 +105,13 @@ function requireLastingDisk(folder: string): void {
     const hint = "Give it a writable folder on a local disk that has hard links.";
     throw new RoutineError("store-unwritable", `fileRunStore cannot write to ${folder} (${systemCode(error)}).`, hint);
   }
+}
+
+/** A file's name is kept in its folder, which is written to disk apart from the file. Windows cannot sync one. */
+async function syncFolder(folder: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const handle = await open(folder, "r");
+  await handle.sync().finally(() => handle.close());
 }
 
 async function readClaim(file: string): Promise<Claim | undefined> {

@@ -161,8 +161,9 @@ export const TurnReply = v.pipe(
 );
 
 function kindOf(request: v.InferOutput<typeof ChatRequest>): Turn["kind"] {
-  const { isContinuation, messages } = inputOf(request);
-  return isContinuation ? "continuation" : messages.some(({ text }) => splitMarker(text)) ? "firing" : "chat";
+  const { kind, messages } = inputOf(request);
+  if (kind === "job") return "chat";
+  return kind !== "message" ? "continuation" : messages.some(({ text }) => splitMarker(text)) ? "firing" : "chat";
 }
 
 export const RunReply = v.object({ session_id: v.string() });

@@ -79,7 +79,7 @@ export function remoteOf({ kept }: Deployed): RemoteRoutine {
 /** A firing by a trigger that has since been removed still has its delivery's id, if it was an event's. */
 export function triggerKindOf(
   { triggers }: RemoteRoutine,
-  { triggerId, signalDeliveryId }: Execution,
+  { triggerId, signalDeliveryId }: Pick<Execution, "triggerId" | "signalDeliveryId">,
 ): "schedule" | "manual" | "event" {
   if (signalDeliveryId || triggers.some(({ id, isEvent }) => id === triggerId && isEvent)) return "event";
   return triggerId ? "schedule" : "manual";

@@ -1,5 +1,5 @@
 import { within } from "../base/bounded.js";
-import { systemCode } from "../base/errors.js";
+import { RoutineError, systemCode } from "../base/errors.js";
 import { printable } from "../base/text.js";
 import type { FinishEvent, Hooks, LogEntry, Logger, StartEvent } from "./options.js";
 
@@ -16,6 +16,11 @@ const JSON_LINES: Logger = {
 export function kindOf(error: unknown): string {
   const code = systemCode(error);
   return printable(typeof code === "string" ? code : error instanceof Error ? error.name : typeof error, 60);
+}
+
+/** Why a step failed, in words that are safe to log. Only the store rejects with errors that are not ours. */
+export function causeOf(error: unknown): string {
+  return error instanceof RoutineError ? error.message : `The run store failed (${kindOf(error)}).`;
 }
 
 /** Calls the user's logger and hooks so that they cannot affect a run. */
@@ -43,13 +48,20 @@ export class Observer {
   }
 
   async finished(event: FinishEvent, ids: object | undefined): Promise<void> {
-    const { status, durationMs, continuation, error } = event;
+    const { status, reason, durationMs, usage, continuation, error } = event;
     if (ids) {
-      const outcome = { status, durationMs, ...(error !== undefined && { errorKind: kindOf(error) }) };
+      const outcome = {
+        status,
+        ...(reason && { reason }),
+        durationMs,
+        ...(usage && { usage }),
+        ...(error !== undefined && { errorKind: kindOf(error) }),
+      };
       const level = status === "completed" || status === "skipped" ? "info" : "error";
       this.log(level, { event: continuation ? "continuation.finished" : "routine.finished", ...ids, ...outcome });
     }
-    if (this.#hooks.onFinish)
+    // A spare firing is no run of the routine.
+    if (this.#hooks.onFinish && reason !== "not-due")
       await this.#call("onFinish", FINISH_HOOK_MS, ids, async () => this.#hooks.onFinish?.(event));
   }
 

@@ -1,0 +1,71 @@
+// Takes a run on in a later turn, unless it has ended in a way that no turn may undo.
+import type { Ending } from "../model/ending.js";
+import type { Admission, ContinuationArrival } from "./arrival.js";
+import type { Entry } from "./entry.js";
+import { causeOf } from "./observer.js";
+import { RECORD_TTL_MS, readStanding, type SessionRecord, type StartedRecord } from "./records.js";
+import { start } from "./start.js";
+
+export async function admitContinuation(entry: Entry, arrival: ContinuationArrival): Promise<Admission> {
+  const { claims } = entry;
+  const digest = entry.digest(arrival.sessionKey);
+  let session: SessionRecord | undefined;
+  let isRefused = false;
+  try {
+    session = await claims.read<SessionRecord>(`session-${digest}`);
+    isRefused = !session && (await claims.read(`refused-${digest}`)) !== undefined;
+  } catch (error) {
+    if (arrival.hasMarker) throw error;
+    // Most continuations are a chat's, which must not depend on the store.
+    const cause = causeOf(error);
+    entry.services.observer.log("error", { event: "continuation.unchecked", ...entry.invocation.ids, cause });
+  }
+  if (session?.transport) return resume(entry, session, arrival);
+  if (!isRefused && !arrival.hasMarker) return entry.chat(true);
+  return entry.refuse({ reason: isRefused ? "unknown-routine" : "not-a-run", cause: "It continues no run." });
+}
+
+interface Resumption extends Partial<Pick<ContinuationArrival, "isReminder" | "isOff">> {
+  /** The digest of this turn, if its redeliveries can be told from further continuations. */
+  turn?: string;
+}
+
+export async function resume(entry: Entry, session: SessionRecord, resumption: Resumption): Promise<Admission> {
+  const { claims } = entry;
+  // Release 0.1.0 knew neither zones nor earlier runs, and JSON drops what is undefined.
+  const defaults = { timezone: "UTC", scheduledAt: undefined, lastCompletedAt: undefined };
+  const transport = Object.freeze({ ...defaults, ...session.transport }) as NonNullable<SessionRecord["transport"]>;
+  const run = session.run ?? entry.digest(transport.sessionId);
+  const started: StartedRecord | undefined = session.run
+    ? await claims.read(`started-${run}`)
+    : { run, ending: session.skipped && { status: "skipped", reason: session.skipped } };
+  if (!started) return entry.refuse({ reason: "unavailable", cause: "It continues a run that never started." });
+
+  const found = await readStanding(claims, started);
+  const known = found?.status === "suspended" ? undefined : found;
+  if (known?.status === "skipped" || known?.status === "needs-interaction") {
+    const { status, reason } = known;
+    entry.services.observer.log("info", { event: "continuation.refused", ...entry.invocation.ids, status, reason });
+    await claims.free();
+    return { kind: "ended", ending: { status, reason, scheduledAt: transport.scheduledAt } };
+  }
+  const isStopped = !session.wasOff && (await resumption.isOff?.(transport));
+  // Until this turn ends, a redelivery must ask whether it lives.
+  if (found?.status === "suspended") await claims.clear(`ending-${run}`);
+  const unknown: Ending = session.run ? { status: "failed", reason: "abandoned" } : { status: "completed" };
+  return start(entry, {
+    transport,
+    run,
+    turn: resumption.turn,
+    ttlMs: RECORD_TTL_MS,
+    time: session.time ?? transport.scheduledAt ?? new Date().toISOString(),
+    allowsOverlap: Boolean(session.allowsOverlap),
+    skipped: isStopped ? "disabled" : undefined,
+    standing: known ? { status: known.status, reason: known.reason } : unknown,
+    // A stop or an overlap keeps the handler from running, but does not undo work that is done.
+    endsAs: (end) =>
+      known?.status === "completed" && (resumption.isReminder || ["disabled", "overlap"].includes(end.reason ?? ""))
+        ? { status: "completed", error: end.error }
+        : end,
+  });
+}

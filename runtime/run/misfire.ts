@@ -1,0 +1,22 @@
+import type { SkipReason } from "../model/ending.js";
+import type { Firing, FiringArrival } from "./arrival.js";
+import type { Entry } from "./entry.js";
+import { RECORD_TTL_MS } from "./records.js";
+
+/** A run's records outlast the time in which its tick could still start. */
+export function recordTtlMs({ trigger, cadence, time }: Firing): number {
+  return RECORD_TTL_MS + (trigger === "schedule" ? Math.ceil(cadence.graceMs(time)) : 0);
+}
+
+/** Why a firing must not run, if it must not. */
+export async function misfireOf(entry: Entry, arrival: FiringArrival, firing: Firing): Promise<SkipReason | undefined> {
+  const { trigger, cadence, time } = firing;
+  if (firing.isSpare) return "not-due";
+  if (firing.isOff && (trigger !== "manual" || firing.isPresumed)) return "disabled";
+  if (trigger !== "schedule") return undefined;
+  if (Date.now() - time.getTime() > cadence.graceMs(time)) return "late";
+  // The tick stays with this session even if this delivery gives up: a release could land after a redelivery began.
+  const key = `tick-${entry.digest(arrival.routineId, time.toISOString())}`;
+  const { owner } = await entry.claims.settle(key, recordTtlMs(firing), { owner: arrival.sessionKey });
+  return owner === arrival.sessionKey ? undefined : "duplicate-tick";
+}

@@ -1,0 +1,99 @@
+// The last steps before a run's handler, and the first after it. A firing and a continuation share them.
+import type { Ending, SkipReason } from "../model/ending.js";
+import type { Admission } from "./arrival.js";
+import type { Entry } from "./entry.js";
+import { beat, isLeaseKey, OverlapLease } from "./liveness.js";
+import { noteFor } from "./note.js";
+import { causeOf } from "./observer.js";
+import type { StartEvent } from "./options.js";
+import { recordCompleted, type Standing, type StartedRecord } from "./records.js";
+import { leaseTurn } from "./redelivery.js";
+import type { RoutineTransport } from "./transport.js";
+import { type End, type Interruption, Turn } from "./turn.js";
+
+export interface Start {
+  transport: RoutineTransport;
+  /** The digest that names the run. */
+  run: string;
+  /** The digest of the turn to start at most once. Undefined where a redelivery cannot be told. */
+  turn: string | undefined;
+  ttlMs: number;
+  /** What the run is for, in ISO 8601. */
+  time: string;
+  allowsOverlap: boolean;
+  skipped: SkipReason | undefined;
+  /** For a continuation: where the run stood, and where this turn's end leaves it. */
+  standing?: Ending;
+  endsAs?(end: End): End;
+}
+
+export async function start(entry: Entry, plan: Start): Promise<Admission> {
+  const { claims, invocation, services } = entry;
+  const { transport, run, turn, standing, endsAs = (end): End => end } = plan;
+  const { routineId, scheduledAt } = transport;
+  const event: StartEvent = { transport, ...(standing && { continuation: true }) };
+  const lease = plan.allowsOverlap ? undefined : new OverlapLease(claims, services.agentId, routineId, run);
+  const passGate = async (ending?: Ending): Promise<boolean> =>
+    turn === undefined || claims.take(`started-${turn}`, plan.ttlMs, { run, ending } satisfies StartedRecord);
+  const loseGate = async (): Promise<Admission> => {
+    // The overlap lease is the winner's too.
+    claims.keep(() => true);
+    return (await leaseTurn(entry, turn as string)) ?? entry.giveUp("Another delivery had this turn, and gave it up.");
+  };
+  const record = (state: Standing): Promise<unknown> =>
+    Promise.all([
+      claims.eventually(() => claims.replace(`ending-${run}`, plan.ttlMs, state)),
+      state.status === "completed" &&
+        claims.eventually(() => recordCompleted(claims, services.agentId, routineId, plan.time)),
+    ]);
+
+  const skipped = plan.skipped ?? (lease && !(await lease.hold()) ? "overlap" : undefined);
+  if (skipped) {
+    const { status, reason } = endsAs({ status: "skipped", reason: skipped });
+    const ending = { status, reason, scheduledAt };
+    if (!(await passGate(ending))) return loseGate();
+    claims.keep((key) => !isLeaseKey(key));
+    await Promise.all([claims.free(), standing && record(ending)]);
+    return { kind: "ended", ending: await entry.report(event, ending) };
+  }
+
+  const tooLate = "The request ended before the handler could start.";
+  if (interruptionOf(entry)) return entry.giveUp(tooLate);
+  await services.observer.started(event, entry.idsOf(event));
+  let hasGate: boolean;
+  try {
+    hasGate = !interruptionOf(entry) && (await passGate());
+  } catch (error) {
+    const ending: Ending = { status: "failed", reason: "unavailable" };
+    return (await Promise.all([entry.giveUp(causeOf(error)), entry.report(event, ending)]))[0];
+  }
+  const interruption = interruptionOf(entry);
+  if (interruption)
+    return (await Promise.all([entry.giveUp(tooLate), entry.report(event, { status: interruption })]))[0];
+  if (!hasGate) return loseGate();
+
+  claims.keep((key) => !isLeaseKey(key));
+  const stopBeating = beat(claims, run, lease);
+  const leave = (state: Standing): Promise<unknown> => Promise.all([record(state), claims.free(stopBeating())]);
+  return {
+    kind: "turn",
+    turn: new Turn({
+      transport,
+      invocation,
+      standing,
+      note: services.hasNote ? noteFor(transport, plan.time) : undefined,
+      onSuspend: () => leave({ status: "suspended" }),
+      async onEnd(own, usage) {
+        const end = endsAs(own);
+        // Stored first: a hook may start the routine again, or be the last thing that the process does.
+        await leave({ status: end.status, reason: end.reason, scheduledAt });
+        return entry.report(event, end, usage);
+      },
+    }),
+  };
+}
+
+function interruptionOf({ invocation: { signal, at, timeoutMs } }: Entry): Interruption | undefined {
+  if (signal.aborted) return "cancelled";
+  return timeoutMs !== undefined && performance.now() - at >= timeoutMs ? "timed-out" : undefined;
+}

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { runCli } from "../fixtures/testing/cli.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { runCli, startCli } from "../fixtures/testing/cli.js";
 import { AGENT_DIR, markdownRoutine, tempProject, writeFiles } from "../fixtures/testing/project.js";
 import { readManifest } from "../runtime/model/read-manifest.js";
 import { builtManifest, requireFresh } from "./manifests.js";
@@ -45,6 +45,25 @@ test("a manifest is stale after a change to an included file or to a value of it
   await expect(requireFresh(manifest, file, { root })).rejects.toThrow("a value of production");
   writeFiles(join(root, AGENT_DIR), { "t.md": "Be long." });
   await expect(requireFresh(manifest, file, { root })).rejects.toThrow("t.md changed");
+});
+
+test("build --watch follows an included file in a folder that comes later, and a value", async () => {
+  const cwd = tempProject(
+    { "routines/a.md": markdownRoutine("0 9 * * *", "Go.", "include: ../x/y/t.md") },
+    settings({ channel: "#ops" }),
+  );
+  const { child, output } = startCli(["build", "--watch", "--environment", "production"], { cwd });
+  onTestFinished(() => child.kill());
+  const until = (check) => vi.waitFor(check, { timeout: 15_000 });
+  const promptIs = (prompt) =>
+    until(async () => expect((await readManifest(join(cwd, MANIFEST))).routines[0].prompt).toBe(prompt));
+  await until(() => expect(output.stderr).toContain("include-missing"));
+  for (const word of ["In", "To"]) {
+    writeFiles(join(cwd, AGENT_DIR), { "x/y/t.md": `${word} {{vars.channel}}.` });
+    await promptIs(`Go.\n\n${word} #ops.`);
+  }
+  writeFiles(cwd, settings({ channel: "#new" }));
+  await promptIs("Go.\n\nTo #new.");
 });
 
 test("diff compares the base's environment, gives cadences and no prompt, and writes the job summary", async () => {

@@ -49,7 +49,7 @@ test.each([
   ["\nOne \u202eowt", "prompt-character tone.md:2:5"],
   ["One\u{E0061}", "prompt-character tone.md:1:4"],
   ["One.\n<!-- openbot-routine:x -->", "prompt-marker tone.md:2:1"],
-  [" \n", "prompt-empty tone.md:1:1"],
+  [" \n", "prompt-empty tone.md"],
   ["---\ninclude: other.md\n---\nOne.", "include-invalid tone.md:1:1"],
   [Buffer.from("Café", "latin1"), "file-encoding tone.md"],
 ])("an included file's fault %# is at its own line", async (text, place) => {

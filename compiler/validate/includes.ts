@@ -89,6 +89,13 @@ export class Includes {
 }
 
 function passageOf(source: Source): Passage {
+  if (!source.text.trim())
+    refuse(
+      source.file,
+      "prompt-empty",
+      `${SUBJECT} is empty.`,
+      "Write its text, or take it out of the routine's include.",
+    );
   const [head] = readHeads([source]);
   if (head && "yaml" in head) {
     const message = "This included file has front matter, but it is only text: it has no fields, and includes nothing.";

@@ -33,7 +33,7 @@ export function normalise(authored: Authored): Passage {
       .map((line) => line.trimEnd())
       .join("\n");
   if (!text) {
-    const hint = "Say what the agent should do. In a Markdown routine, that goes below the closing ---.";
+    const hint = "Say what the agent should do. In Markdown, that goes below the closing ---.";
     refuseAt(authored.origin(), "prompt-empty", "is empty", hint);
   }
   requireFit(Buffer.byteLength(text), authored.origin);

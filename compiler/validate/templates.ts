@@ -1,5 +1,5 @@
 // Warns of template syntax that nothing fills in, so that the model would get it as it stands.
-import type { Problem } from "../diagnostics/problem.js";
+import type { Problem, Span } from "../diagnostics/problem.js";
 import { codeIn } from "../read/markdown/remark.js";
 import type { Passage } from "../read/passage.js";
 
@@ -23,7 +23,7 @@ export function templateWarnings(passage: Passage, isFilled: boolean): Problem[]
 function findTemplate({ text, originOf }: Passage, isFilled: boolean): Problem[] {
   const matches = [...text.matchAll(TEMPLATE)].filter(([found]) => !(isFilled && IS_REFERENCE.test(found)));
   if (matches.length === 0) return [];
-  const code = /`|~~~|^(?: {4}|\t)/m.test(text) ? codeIn(text) : [];
+  const code = codeAround(text, matches);
   let next = 0;
   const match = matches.find(({ index }) => {
     while ((code[next]?.end ?? Number.POSITIVE_INFINITY) <= index) next++;
@@ -33,6 +33,17 @@ function findTemplate({ text, originOf }: Passage, isFilled: boolean): Problem[]
   const { subject, at } = originOf(match.index, match[0]);
   const message = `${subject} holds a template that nothing fills in, so it stays as it is written.`;
   return [{ severity: "warning", code: "unfilled-template", message, hint: `${adviceOn(match[0])} ${AS_TEXT}`, at }];
+}
+
+/** remark is slow, so it gets only the paragraphs of the matches, and what leads up to them from the first fence. */
+function codeAround(text: string, matches: RegExpExecArray[]): Span[] {
+  const [first, last] = [matches[0], matches.at(-1)] as [RegExpExecArray, RegExpExecArray];
+  const fence = text.search(/```|~~~/);
+  const from = text.lastIndexOf("\n\n", fence < 0 ? first.index : Math.min(fence, first.index)) + 1;
+  const to = text.indexOf("\n\n", last.index);
+  const part = text.slice(from, to < 0 ? undefined : to);
+  if (!/`|~~~|^(?: {4}|\t)/m.test(part)) return [];
+  return codeIn(part).map(({ start, end }) => ({ start: from + start, end: from + end }));
 }
 
 function adviceOn(template: string): string {

@@ -1,9 +1,9 @@
 // remark decides where front matter opens and closes. It is given only the top of each file, since a body would cost
 // far more to parse, and a prompt is never printed from a tree.
 import { formatBytes, LIMITS } from "../../../runtime/base/limits.js";
-import { type Place, type Problem, placeIn } from "../../diagnostics/problem.js";
+import { type Place, type Problem, placeIn, type Span } from "../../diagnostics/problem.js";
 import type { Source } from "../../discover/source.js";
-import { type Block, blocksIn } from "./remark.js";
+import { blocksIn } from "./remark.js";
 
 /** The front matter of a Markdown file. */
 export interface Head {
@@ -76,8 +76,10 @@ function endOfLine(text: string, start: number): number {
   return start + (length < 0 ? line.length : length);
 }
 
-function headOf(opening: Place, { start, end, yaml }: Block): Head {
+function headOf(opening: Place, { start, end }: Span): Head {
   const { text } = opening.source;
   const closing = text.lastIndexOf(FENCE, opening.start + end - start - FENCE.length);
-  return { opening, yaml, yamlStart: opening.end + 1, bodyStart: closing + FENCE.length };
+  const yamlStart = opening.end + 1;
+  // Not remark's copy, which would hide a NUL.
+  return { opening, yaml: text.slice(yamlStart, closing - 1), yamlStart, bodyStart: closing + FENCE.length };
 }

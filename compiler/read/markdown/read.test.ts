@@ -37,6 +37,7 @@ test.each([
   ["----\ncron: 0 9 * * *\n---\nGo.", "front-matter-missing 1:1"],
   ["---\ncron: 0 9 * * *\n----\nGo.", "front-matter-unclosed 1:1"],
   ["---\ncron: 0 9 * * *\n--- Go.", "front-matter-unclosed 1:1"],
+  ["---\ncron: 0 9 * * *\ndescription: a\0\n---\nGo.", "front-matter-syntax 3:15"],
   ["---", "front-matter-unclosed 1:1"],
   ["---js\n{ cron: process.exit() }\n---\nGo.", "front-matter-language 1:1"],
   ['+++\ncron = "0 9 * * *"\n+++\nGo.', "front-matter-language 1:1"],

@@ -2,11 +2,6 @@ import { remark } from "remark";
 import remarkFrontmatter from "remark-frontmatter";
 import type { Span } from "../../diagnostics/problem.js";
 
-/** A block of front matter, from its opening fence to the end of its closing fence's line. */
-export interface Block extends Span {
-  yaml: string;
-}
-
 /** Nothing here needs these, and remark is worse than linear on some of them. */
 // biome-ignore format: one set
 const UNUSED = ["attention", "autolink", "blockQuote", "characterReference", "definition", "hardBreakEscape", "headingAtx", "htmlFlow", "htmlText", "labelEnd", "labelStartImage", "labelStartLink", "list", "setextUnderline", "thematicBreak"];
@@ -20,20 +15,22 @@ const fences = without([...UNUSED, ...CODE])
   .use(remarkFrontmatter, { type: "yaml", marker: "-", anywhere: true })
   .freeze();
 
-/** Every block of front matter in a document, by where it starts. */
-export function blocksIn(document: string): Map<number, Block> {
+const code = without(UNUSED);
+
+/** Every block of front matter in a document, by where it starts. Each ends with the line of its closing fence. */
+export function blocksIn(document: string): Map<number, Span> {
   // An editor may leave a no-break space after a fence, where remark takes only blanks and tabs.
   const tidy = document.replace(/(?<=^---)[^\S\n]+$/gm, (blanks) => " ".repeat(blanks.length));
-  const blocks = new Map<number, Block>();
+  const blocks = new Map<number, Span>();
   for (const node of fences.parse(tidy).children) {
-    if (node.type === "yaml") blocks.set(spanOf(node).start, { ...spanOf(node), yaml: node.value });
+    if (node.type === "yaml") blocks.set(spanOf(node).start, spanOf(node));
   }
   return blocks;
 }
 
 /** Where a text has code, inline or in a block, in order. */
 export function codeIn(text: string): Span[] {
-  return without(UNUSED)
+  return code
     .parse(text)
     .children.flatMap((block) =>
       block.type === "paragraph"

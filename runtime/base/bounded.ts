@@ -8,12 +8,15 @@ export function within<T>(ms: number, work: Promise<T>): Promise<T> {
 }
 
 /** The body, or undefined as soon as it passes the limit. */
-export async function readBody(request: Request, maxBytes: number): Promise<Buffer<ArrayBuffer> | undefined> {
-  if (Number(request.headers.get("content-length")) > maxBytes) return undefined;
+export async function readBody(
+  message: Request | Response,
+  maxBytes: number,
+): Promise<Buffer<ArrayBuffer> | undefined> {
+  if (Number(message.headers.get("content-length")) > maxBytes) return undefined;
   const chunks: Uint8Array[] = [];
   let size = 0;
   // Not cancelled when it is too large: that could close the connection before the refusal is sent.
-  const reader = request.body?.getReader();
+  const reader = message.body?.getReader();
   for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {
     size += next.value.length;
     if (size > maxBytes) return undefined;

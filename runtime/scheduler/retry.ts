@@ -14,6 +14,12 @@ const TRIES = 5;
 /** Asked to wait longer than this, a deploy fails and says so, since it would seem to hang. */
 const LONGEST_WAIT_MS = 60_000;
 
+/** The wait that a reply asks for. */
+export function retryAfterMsOf(headers: Headers): number {
+  const text = headers.get("retry-after") ?? "";
+  return (/^[\d.]+$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now()) || 0;
+}
+
 /** Whether a try that failed may be followed by another. Tries count from 1. */
 export function hasTriesLeft({ retryAfterMs }: SchedulerError, tryNumber: number): boolean {
   return tryNumber < TRIES && retryAfterMs <= LONGEST_WAIT_MS;

@@ -7,6 +7,11 @@ export interface CallOptions {
   signal?: AbortSignal | undefined;
 }
 
+export interface ListOptions extends CallOptions {
+  /** Other agents' routines are not needed, which can save a call for each of those agents. */
+  ownAgentOnly?: boolean | undefined;
+}
+
 /** Whose routines a scheduler is opened for. A manifest will do. */
 export interface Subject {
   agentId: string;
@@ -154,7 +159,7 @@ export interface Scheduler {
   /** How many writes are worth having under way at once, in a deploy that has `total` of them. */
   concurrency(total: number): number;
   /** The agent's routines and, where the API can list them, those of other agents that have a stamp. */
-  list(options?: CallOptions): Promise<Deployed[]>;
+  list(options?: ListOptions): Promise<Deployed[]>;
   /** What has a slug's place now, or what has become of a routine that was listed. */
   get(which: string | Deployed, options?: CallOptions): Promise<Deployed | undefined>;
   /** Makes no call. */

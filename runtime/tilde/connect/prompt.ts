@@ -21,15 +21,19 @@ export interface Content {
   cron: string;
 }
 
+/** By prompt, its compressed form, which takes some tens of milliseconds to make. */
+export type Compressions = Map<string, string>;
+
 export type Packed = { text: string; compressed: boolean } | { error: string };
 
 /** The prompt to give Tilde: as text if that fits, and else compressed. */
-export function packPrompt({ prompt, guarded, stamp, cron }: Content): Packed {
+export function packPrompt({ prompt, guarded, stamp, cron }: Content, compressions?: Compressions): Packed {
   if (Buffer.byteLength(prompt) > LIMITS.promptBytes)
     return { error: `The prompt is past the limit of ${formatBytes(LIMITS.promptBytes)}.` };
   let excess = Number.POSITIVE_INFINITY;
   for (const encoding of ["text", "brotli"] as const) {
-    const encoded = encoding === "text" ? escapeBraces(prompt) : compress(prompt);
+    const encoded = encoding === "text" ? escapeBraces(prompt) : (compressions?.get(prompt) ?? compress(prompt));
+    if (encoding === "brotli") compressions?.set(prompt, encoded);
     const body = guarded ? withGuard(encoded) : encoded;
     const bytes = Buffer.byteLength(markerText({ encoding, at: LONGEST_TIME, stamp: grown(stamp), cron }) + body);
     if (bytes <= STORED_BYTES)
@@ -45,12 +49,18 @@ export function packPrompt({ prompt, guarded, stamp, cron }: Content): Packed {
 }
 
 /** The authored prompt in what follows a marker, or undefined if its compressed bytes are damaged or too many. */
-export function unpackBody(encoding: Encoding, body: string): Pick<Content, "prompt" | "guarded"> | undefined {
+export function unpackBody(
+  encoding: Encoding,
+  body: string,
+  compressions?: Compressions,
+): Pick<Content, "prompt" | "guarded"> | undefined {
   const { prompt: encoded, guarded } = splitGuard(body);
   if (encoding === "text") return { prompt: encoded.replace(/\{\\(?=\\*\{)/g, "{"), guarded };
   try {
     const bytes = brotliDecompressSync(Buffer.from(encoded, "base64"), { maxOutputLength: LIMITS.promptBytes });
-    return { prompt: new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes), guarded };
+    const prompt = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    if (/^[\w+/=]+$/.test(encoded)) compressions?.set(prompt, encoded);
+    return { prompt, guarded };
   } catch {
     return undefined;
   }

@@ -1,5 +1,5 @@
 import type { Stamp } from "../../model/stamp.js";
-import { toTildeCron } from "./cron.js";
+import { toTildeCron } from "../cron.js";
 import type { RemoteRoutine, RoutineWrite } from "./records.js";
 import { type Kept, STAMP_KEY, type Wire } from "./replies.js";
 

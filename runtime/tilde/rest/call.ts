@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { printable } from "../../base/text.js";
 import { SchedulerError } from "../../scheduler/error.js";
+import { retryAfterMsOf } from "../../scheduler/retry.js";
 import type { Access } from "../access.js";
 import { connectionFault } from "../connection-fault.js";
 import { mayQuote, safeErrorText } from "../error-text.js";
@@ -98,9 +99,7 @@ function refusal(
       hint: `Check ${names.baseUrl} and ${names.teamId}.`,
     });
   if (status !== 408 && status !== 429 && status < 500) return new SchedulerError("refused", message);
-  const retryAfter = headers.get("retry-after") ?? "";
-  const retryAfterMs =
-    (/^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now()) || 0;
+  const retryAfterMs = retryAfterMsOf(headers);
   const wait = retryAfterMs >= 1000 ? ` (It asked for a wait of ${Math.round(retryAfterMs / 1000)} s.)` : "";
   return new SchedulerError("unavailable", message + wait, { hint: "Try again later.", retryAfterMs });
 }

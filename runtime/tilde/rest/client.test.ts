@@ -8,9 +8,10 @@ import { startTilde } from "../../../fixtures/testing/tilde.js";
 import { cadenceOf } from "../../cadence/cadence.js";
 import { parseCron } from "../../cadence/parse.js";
 import { resolveAccess } from "../access.js";
+import { toTildeCron } from "../cron.js";
 import { safeErrorText } from "../error-text.js";
 import { restClient } from "./client.js";
-import { fromTildeCron, toTildeCron } from "./cron.js";
+import { fromTildeCron } from "./cron.js";
 
 const schedulerOf = (tilde, access) => restClient(resolveAccess({ ...tilde.access, ...access }), { backoffMs: 0 });
 

@@ -1,34 +1,9 @@
 // Tilde counts weekdays from 1 = Sunday, so "1-5" sent as written would run Sunday to Thursday.
 
 import { LIMITS } from "../../base/limits.js";
-import {
-  DAY,
-  FIELDS,
-  type FieldSpec,
-  formatValues,
-  HOUR,
-  MINUTE,
-  MONTH,
-  WEEKDAY,
-  WEEKDAY_NAMES,
-} from "../../cadence/fields.js";
-import { isPlain, parseCron, plainCron } from "../../cadence/parse.js";
+import { FIELDS, type FieldSpec } from "../../cadence/fields.js";
+import { plainCron } from "../../cadence/parse.js";
 import { parseField } from "../../cadence/parse-field.js";
-
-/** Weekdays as names, and the other fields as plain numbers, ranges and lists, which every dialect reads alike. */
-export function toTildeCron(cover: string): string {
-  const parsed = parseCron(cover);
-  if (!isPlain(parsed)) throw new Error(`Tilde cannot run "${cover}". It must be sent the cadence's cover.`);
-  const { minutes, hours, days, months, weekdays } = parsed;
-  const names = weekdays.length === WEEKDAY.size ? "*" : weekdays.map((day) => WEEKDAY_NAMES[day]).join(",");
-  return [
-    formatValues(minutes, MINUTE),
-    formatValues(hours, HOUR),
-    formatValues(days, DAY),
-    formatValues(months, MONTH),
-    names,
-  ].join(" ");
-}
 
 /** The canonical Unix cron with the ticks that Tilde gives a schedule, if there is one. */
 export function fromTildeCron(schedule: string): string | undefined {

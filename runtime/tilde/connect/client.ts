@@ -1,0 +1,103 @@
+// Calls to the methods that the protos describe. Whatever goes wrong becomes a `SchedulerError` that is safe to show.
+import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import pLimit from "p-limit";
+import { readBody } from "../../base/bounded.js";
+import { formatBytes } from "../../base/limits.js";
+import { SchedulerError } from "../../scheduler/error.js";
+import { type Timing, withRetries } from "../../scheduler/retry.js";
+import type { CallOptions } from "../../scheduler/scheduler.js";
+import { connectionFault } from "../connection-fault.js";
+import type { ConnectAccess } from "./access.js";
+import { badReply, failureOf, type Purpose, type Reply } from "./failure.js";
+
+export const REQUESTS_AT_ONCE = 128;
+const REPLY_BYTES = 16 * 1024 * 1024;
+/** A `Date` header has whole seconds, and takes time to arrive. */
+const CLOCK_TOLERANCE_MS = 2000;
+
+export interface Call<Reply> extends Purpose, CallOptions {
+  /** For the chat service, which each agent has at a path of its own. */
+  ingress?: { agentId: string; token: string };
+  maxBytes?: number;
+  /** Protobuf reads any JSON object as an empty message, so this says whether the reply has what we need. */
+  isWhole?(reply: Reply): boolean;
+}
+
+export type Send = <Input extends DescMessage, Output extends DescMessage>(
+  method: DescMethodUnary<Input, Output>,
+  input: MessageInitShape<Input>,
+  call: Call<MessageShape<Output>>,
+) => Promise<MessageShape<Output>>;
+
+export interface Client {
+  readonly access: ConnectAccess;
+  readonly timing: Timing;
+  /** Makes one request. */
+  send: Send;
+  /** Tries again after a transient failure. */
+  read: Send;
+  /** The time by Tilde's clock, as its last reply gave it. */
+  now(): Date;
+}
+
+export function connectClient(access: ConnectAccess, timing: Timing = {}): Client {
+  const { timeoutMs = 15_000 } = timing;
+  const limit = pLimit(REQUESTS_AT_ONCE);
+  let clockAheadMs = 0;
+
+  const sendNow: Send = async (method, input, call) => {
+    const { action, signal, ingress, maxBytes = REPLY_BYTES } = call;
+    signal?.throwIfAborted();
+    const controller = new AbortController();
+    const abort = (): void => controller.abort();
+    const timer = setTimeout(abort, timeoutMs);
+    signal?.addEventListener("abort", abort);
+    let reply: Reply | "too-large" | undefined;
+    const transport = createConnectTransport({
+      baseUrl: ingress ? `${access.url}/agents/${ingress.agentId}` : access.url,
+      async fetch(url, init) {
+        const response = await fetch(url, { ...init, redirect: "manual", signal: controller.signal });
+        const { status, headers } = response;
+        const ahead = Date.parse(headers.get("date") ?? "") - Date.now();
+        if (!Number.isNaN(ahead)) clockAheadMs = Math.abs(ahead) > CLOCK_TOLERANCE_MS ? ahead : 0;
+        const text = (await readBody(response, maxBytes))?.toString();
+        reply = text === undefined ? "too-large" : { status, headers, text };
+        return new Response(text, { status, headers });
+      },
+    });
+    const bearer = ingress?.token ?? access.apiKey;
+    try {
+      const headers = bearer ? { authorization: `Bearer ${bearer}` } : undefined;
+      const { message } = await transport.unary(method, undefined, undefined, headers, input);
+      if (call.isWhole?.(message) !== false) return message;
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (typeof reply === "object") throw failureOf(access, call, reply, error);
+      const cause = controller.signal.aborted ? `no answer in ${timeoutMs / 1000} s` : connectionFault(error);
+      // Drops what is left of a reply that was too large.
+      abort();
+      if (reply) throw badReply(access, action, `it is past the limit of ${formatBytes(maxBytes)}`, false);
+      throw new SchedulerError(
+        "unreachable",
+        `Cannot reach Tilde at ${new URL(access.url).origin} to ${action} (${cause}).`,
+        {
+          hint: `Check the network and ${access.names.url}, then try again.`,
+        },
+      );
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    }
+    throw badReply(access, action, "a field that we need is missing");
+  };
+  const send: Send = (method, input, call) => limit(() => sendNow(method, input, call));
+
+  return {
+    access,
+    timing,
+    send,
+    read: (method, input, call) => withRetries(() => send(method, input, call), timing, call.signal),
+    now: () => new Date(Date.now() + clockAheadMs),
+  };
+}

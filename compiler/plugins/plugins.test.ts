@@ -96,6 +96,46 @@ describe.each(Object.entries(BUILDS))("%s", (name, build) => {
   });
 });
 
+const WARNING_BUILDS = {
+  esbuild: async (root, options, warn) =>
+    (await esbuild.build({ ...esbuildOptions(root), plugins: [esbuildPlugin(options)] })).warnings.map(({ text }) =>
+      warn(text),
+    ),
+  rollup: (root, options, warn) =>
+    twoSteps(rollup.rollup, {
+      ...rollupOptions(root),
+      plugins: [rollupPlugin({ root, ...options })],
+      onLog: (_, log) => warn(log.message),
+    }),
+  rolldown: (root, options, warn) =>
+    twoSteps(rolldown.rolldown, {
+      ...rolldownOptions(root),
+      plugins: [rollupPlugin(options)],
+      onLog: (_, log) => warn(log.message),
+    }),
+  vite: (root, options, warn) =>
+    vite.build({
+      ...viteOptions(root),
+      plugins: [vitePlugin(options)],
+      customLogger: { ...vite.createLogger("silent"), warn },
+    }),
+};
+
+test.each(Object.entries(WARNING_BUILDS))(
+  "%s builds the environment of its option, and only shows a warning",
+  async (_name, build) => {
+    const root = project({ "routines/a.md": markdownRoutine("0 9 * * *", "Post in {{vars.channel}} on {{date}}.") });
+    const environments = { staging: { channel: "#bots" }, live: { channel: "#ops" } };
+    writeFiles(root, {
+      "package.json": JSON.stringify({ openbot: { routines: { environments, environment: "staging" } } }),
+    });
+    const warnings = [];
+    await build(root, { environment: "live" }, (text) => void warnings.push(text));
+    expect(warnings).toEqual([expect.stringContaining("a template that nothing fills in")]);
+    expect(JSON.parse(readFileSync(manifestIn(root))).routines[0].prompt).toBe("Post in #ops on {{date}}.");
+  },
+);
+
 describe("esbuild", () => {
   test("with outfile and write: false, the manifest is an output file and in the metafile", async () => {
     const root = project();

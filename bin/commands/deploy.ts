@@ -1,11 +1,11 @@
-import { plural, printable } from "../../runtime/base/text.js";
+import { plural } from "../../runtime/base/text.js";
 import type { Action } from "../../runtime/deploy/action.js";
 import type { Progress } from "../../runtime/deploy/apply-steps.js";
 import { applyPlan, planRoutines } from "../../runtime/deploy/plan.js";
 import { gitRevision } from "../../runtime/deploy/revision.js";
 import type { Policy } from "../../runtime/deploy/step.js";
 import { builtManifest, requireFresh } from "../manifests.js";
-import { formatPlan } from "../output/plan.js";
+import { failureLines, formatPlan } from "../output/plan.js";
 import { failure } from "../output/report.js";
 import { note, print } from "../output/terminal.js";
 import { sourceRoot } from "../source-root.js";
@@ -17,7 +17,6 @@ interface DeployFlags extends CommonFlags, Policy {
 }
 
 const PROGRESS_EVERY_MS = 500;
-const FAILURES_SHOWN = 50;
 
 export async function deploy(path: string | undefined, flags: DeployFlags): Promise<Outcome> {
   const { manifest, file } = await builtManifest(path, flags);
@@ -65,12 +64,8 @@ function summary(actions: Action[], interrupted: boolean): string {
   );
   if (failed.length === 0) return `Deployed: ${applied}.`;
   if (interrupted) return `Interrupted after ${applied}, with ${failed.length} left. Deploy again to finish.`;
-  const lines = failed
-    .slice(0, FAILURES_SHOWN)
-    .map(({ id, slug, error }) => `  ${printable(slug ?? id ?? "")}: ${error}`);
-  if (failed.length > lines.length) lines.push(`  and ${failed.length - lines.length} more, which --json lists`);
   return [
     `\nApplied ${applied}, but ${plural(failed.length, "routine")} failed. Deploying again is safe.`,
-    ...lines,
+    ...failureLines(failed),
   ].join("\n");
 }

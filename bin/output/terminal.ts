@@ -11,7 +11,11 @@ export function setBinName(name: "openbot" | "openbot-routine"): void {
 
 /** Messages are written with "openbot routine". Under the other bin, `openbot` may be another program, or none. */
 export function withBinName(text: string): string {
-  return isOwnBin ? text.replace(/(?<![\w-])openbot routine(?= [a-z])/g, "openbot-routine") : text;
+  return isOwnBin ? ownBinName(text) : text;
+}
+
+export function ownBinName(text: string): string {
+  return text.replace(/(?<![\w-])openbot routine(?= [a-z])/g, "openbot-routine");
 }
 
 /** Colour on a terminal only. */

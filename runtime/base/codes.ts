@@ -99,6 +99,7 @@ export const CODES = [
   "environment-conflict",
   "agent-conflict",
   "revision-older",
+  "deploy-failed",
   "revision-unreadable",
   "credentials-missing",
   "credentials-invalid",

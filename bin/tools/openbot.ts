@@ -1,0 +1,6 @@
+export {
+  type LifecycleContext,
+  type Participant,
+  type ParticipantOptions,
+  routinesParticipant,
+} from "./participant.js";

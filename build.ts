@@ -22,6 +22,7 @@ const TOOLS = {
   esbuild: "compiler/plugins/esbuild.ts",
   rollup: "compiler/plugins/rollup.ts",
   vite: "compiler/plugins/vite.ts",
+  testing: "bin/tools/testing.ts",
   openbot: "bin/tools/openbot.ts",
 };
 /** Bundled as CommonJS, because an ES module's import of a built-in loads all that the built-in could export. */

@@ -1,9 +1,9 @@
 // The ingress of Tilde's REST API: a signed request in, a UI message stream out.
 import { readBody } from "../base/bounded.js";
 import { RoutineError } from "../base/errors.js";
-import { MINUTE_MS } from "../base/time.js";
 import { CLOCK_FAULT_CODE, UNAVAILABLE_CODE } from "../model/ending.js";
 import { splitMarker } from "../model/marker.js";
+import { patienceMs } from "../run/arrival.js";
 import { checkOptions } from "../run/options.js";
 import { REHEARSE } from "../run/rehearsal.js";
 import { Runs } from "../run/runs.js";
@@ -68,7 +68,7 @@ export function routineEndpoint(options: EndpointOptions): (request: Request) =>
     const delivery = parseDelivery(body, headers);
     // What we cannot read is the handler's to answer, unless it could be a firing, which would then go unclaimed.
     if (!delivery && body.includes("openbot-routine:")) return refuse(400, "invalid-request");
-    const patience = { signal, until: at + Math.min(MINUTE_MS, timeoutMs / 4) };
+    const patience = { signal, until: at + patienceMs(timeoutMs) };
     const { arrival, ids } = arrivalOf(delivery, reader, patience);
     const admission = await runs.admit(arrival, { at, timeoutMs, signal, ids });
     switch (admission.kind) {

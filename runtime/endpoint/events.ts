@@ -1,7 +1,9 @@
 // The AI SDK's UI message stream: server-sent events, each a JSON chunk, and then [DONE].
+
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import type { Ending } from "../model/ending.js";
 import type { Interruption, Turn, Witness } from "../run/turn.js";
+import { numbersIn } from "../run/turn.js";
 import { type Chunk, Proof } from "./proof.js";
 
 export const STREAM_HEADERS = {
@@ -104,9 +106,7 @@ export class EventRelay implements Witness {
 
   #note(chunk: Chunk): void {
     this.#proof.note(chunk);
-    const usage = chunk.messageMetadata?.usage;
-    if (usage && typeof usage === "object")
-      this.usage = Object.fromEntries(Object.entries(usage).filter(([, value]) => typeof value === "number"));
+    this.usage = numbersIn(chunk.messageMetadata?.usage) ?? this.usage;
     this.sawError ||= chunk.type === "error";
     this.needsPerson = this.#turn.isRun && chunk.type === "tool-approval-request" && chunk.isAutomatic !== true;
   }

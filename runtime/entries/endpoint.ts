@@ -1,5 +1,7 @@
 export { routineEndpoint } from "../endpoint/endpoint.js";
 export type { EndpointOptions } from "../endpoint/options.js";
+export { type RunnerOptions, routineRunner } from "../endpoint/runner.js";
+export type { RunnerContext } from "../endpoint/runner-context.js";
 export type { FailureReason, SkipReason, TerminalStatus } from "../model/ending.js";
 export type { FinishEvent, Hooks, LogEntry, Logger, StartEvent, TurnContext } from "../run/options.js";
 export { fileRunStore } from "../run/stores/file.js";

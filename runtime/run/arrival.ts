@@ -1,4 +1,5 @@
 // The seam between an ingress, which speaks one of Tilde's APIs, and the run, which holds the rules.
+import { MINUTE_MS } from "../base/time.js";
 import type { Cadence } from "../cadence/cadence.js";
 import type { Ending, FailureReason } from "../model/ending.js";
 import type { RoutineTransport } from "./transport.js";
@@ -52,6 +53,8 @@ export interface Firing extends Pick<RoutineTransport, "slug" | "invocationId" |
   isSpare?: boolean;
   /** The routine is switched off by now. */
   isOff?: boolean;
+  /** Manual runs with the same key were asked for once, though Tilde may have started each. */
+  requestKey?: string;
   /** Nothing ties this very message to `invocationId`, so it could be another's. */
   isPresumed?: boolean;
 }
@@ -66,6 +69,11 @@ export interface Invocation {
   signal: AbortSignal;
   /** What traces it in the log. */
   ids: { routineId?: string | undefined; sessionId?: string | undefined; messageId?: string | undefined };
+}
+
+/** How long an ingress keeps trying to get an arrival admitted. */
+export function patienceMs(timeoutMs: number): number {
+  return Math.min(MINUTE_MS, timeoutMs / 4);
 }
 
 /** What the ingress must do about an arrival. Hooks and the log have been seen to. */

@@ -13,10 +13,11 @@ export async function misfireOf(entry: Entry, arrival: FiringArrival, firing: Fi
   const { trigger, cadence, time } = firing;
   if (firing.isSpare) return "not-due";
   if (firing.isOff && (trigger !== "manual" || firing.isPresumed)) return "disabled";
-  if (trigger !== "schedule") return undefined;
-  if (Date.now() - time.getTime() > cadence.graceMs(time)) return "late";
+  const occasion = trigger === "schedule" ? time.toISOString() : firing.requestKey;
+  if (occasion === undefined) return undefined;
+  if (trigger === "schedule" && Date.now() - time.getTime() > cadence.graceMs(time)) return "late";
   // The tick stays with this session even if this delivery gives up: a release could land after a redelivery began.
-  const key = `tick-${entry.digest(arrival.routineId, time.toISOString())}`;
+  const key = `tick-${entry.digest(arrival.routineId, occasion)}`;
   const { owner } = await entry.claims.settle(key, recordTtlMs(firing), { owner: arrival.sessionKey });
   return owner === arrival.sessionKey ? undefined : "duplicate-tick";
 }

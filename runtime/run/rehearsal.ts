@@ -15,6 +15,8 @@ export interface Rehearsal {
   cadence: CadenceSpec;
   /** The tick. */
   time: Date;
+  /** For a Connect agent: members to put on the stand-in for its `ctx`. */
+  ctx?: object | undefined;
 }
 
 export interface Rehearsed extends End {

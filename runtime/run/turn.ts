@@ -24,6 +24,12 @@ export interface Witness {
   endBefore?(interruption: Interruption): End | undefined;
 }
 
+/** Usage as it may be logged: only its numbers. */
+export function numbersIn(usage: unknown): Witness["usage"] {
+  if (!usage || typeof usage !== "object") return undefined;
+  return Object.fromEntries(Object.entries(usage).filter(([, value]) => typeof value === "number"));
+}
+
 export interface TurnSetup {
   transport: Transport;
   invocation: Pick<Invocation, "at" | "timeoutMs">;
@@ -55,6 +61,7 @@ export class Turn implements Scope {
   readonly over: Promise<unknown>;
   witness: Witness = {};
   isOver = false;
+  isSuspended = false;
   readonly #setup: TurnSetup;
   readonly #controller = new AbortController();
   readonly #timer: NodeJS.Timeout | undefined;
@@ -127,6 +134,7 @@ export class Turn implements Scope {
   /** Stops the turn with no ending, since a continuation will take the run on. */
   async suspend(): Promise<void> {
     if (!this.#close()) return;
+    this.isSuspended = true;
     this.#abort("suspended");
     this.#resolveOver(this.#setup.onSuspend?.());
     await this.over;

@@ -1,0 +1,1 @@
+export { type TestOptions, type TestResult, testRoutine } from "./test-routine.js";

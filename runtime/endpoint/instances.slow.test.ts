@@ -1,16 +1,20 @@
+import { setTimeout } from "node:timers/promises";
+import { Redis } from "ioredis";
 import pMap from "p-map";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { startRoutine } from "../../fixtures/testing/agent.js";
 import { startProcess } from "../../fixtures/testing/cli.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { PROGRAMS } from "../../fixtures/testing/programs.js";
 import { tempFolder } from "../../fixtures/testing/project.js";
 import { startRedis } from "../../fixtures/testing/redis.js";
 import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
+import { redisRunStore } from "../entries/endpoint.js";
 
-async function startInstance(tilde, place) {
+async function startInstance(tilde, ...args) {
   const { child, output, done } = startProcess(
     process.execPath,
-    ["--import", "tsx", "fixtures/testing/agent-process.ts", place],
+    ["--import", "tsx", "fixtures/testing/agent-process.ts", ...args],
     { env: tilde.env },
   );
   onTestFinished(() => child.kill("SIGKILL"));
@@ -28,7 +32,9 @@ for (const [name, open] of Object.entries(PLACES)) {
       const tilde = await startTilde();
       await deployTo(
         tilde,
-        manifestOf(Array.from({ length: 100 }, (_, index) => ({ slug: `r${index}`, cron: "* * * * *" }))),
+        manifestOf(
+          Array.from({ length: 100 }, (_, index) => ({ slug: `r${index}`, cron: "* * * * *", overlap: "allow" })),
+        ),
       );
       tilde.delivery.automatic = false;
       const place = await open();
@@ -52,7 +58,7 @@ for (const [name, open] of Object.entries(PLACES)) {
       );
     });
 
-    test("after a process is killed in mid-turn, a redelivery starts nothing", async () => {
+    test("after a process is killed in mid-turn, a redelivery starts nothing, and says that the run failed", async () => {
       const tilde = await startTilde();
       await deployTo(tilde, manifestOf([{ slug: "a", prompt: "Hang." }]));
       const place = await open();
@@ -63,11 +69,53 @@ for (const [name, open] of Object.entries(PLACES)) {
       first.child.kill("SIGKILL");
       await ended;
       const second = await startInstance(tilde, place);
-      expect([turn.status, (await tilde.delivery.send(turn, second)).status, second.sessions()]).toEqual([
-        "failed",
-        202,
-        [],
-      ]);
+      tilde.agent.endpoint_url = second.url;
+      await tilde.delivery.deliver(turn);
+      expect([turn.error_message, second.sessions()]).toEqual([expect.stringContaining("failed (abandoned)"), []]);
     });
   });
 }
+
+test.skipIf(!PROGRAMS["redis-server"])(
+  "a tick whose process died during confirmation, or in onStart, runs when it is delivered a minute later",
+  { timeout: 300_000 },
+  async () => {
+    const cases = Object.values(PLACES).flatMap((open) => ["confirmation", "onStart"].map((step) => [open, step]));
+    const play = async ([open, step]) => {
+      const [tilde, place] = [await startTilde(), await open()];
+      await deployTo(tilde, manifestOf([{ slug: "a" }]));
+      const [first, second] = await Promise.all([startInstance(tilde, place, step), startInstance(tilde, place)]);
+      tilde.agent.endpoint_url = first.url;
+      if (step === "confirmation")
+        tilde.intercept = () => {
+          first.child.kill("SIGTERM");
+          return "hang";
+        };
+      const { turn, sessionId, ended } = tilde.tick("a");
+      await ended;
+      tilde.intercept = () => undefined;
+      tilde.agent.endpoint_url = second.url;
+      expect([turn.status, first.sessions()]).toEqual(["failed", []]);
+      await setTimeout(60_000);
+      await tilde.delivery.deliver(turn);
+      await vi.waitFor(() => expect([turn.status, second.sessions()]).toEqual(["completed", [sessionId]]));
+    };
+    await Promise.all(cases.map(play));
+  },
+);
+
+test.skipIf(!PROGRAMS["redis-server"])("a tick that Redis refuses writes for, for a second, runs later", async () => {
+  const client = new Redis((await startRedis()).url).on("error", () => {});
+  onTestFinished(() => client.disconnect());
+  const { tilde, agent } = await startRoutine({ store: redisRunStore(client) });
+  const needReplicas = (count) => client.config("SET", "min-replicas-to-write", count);
+  tilde.delivery.automatic = false;
+  tilde.intercept = () => needReplicas(1).then(() => undefined);
+  const { turn } = tilde.tick("a");
+  expect((await tilde.delivery.send(turn)).status).toBe(503);
+  tilde.intercept = () => undefined;
+  await setTimeout(1000);
+  await needReplicas(0);
+  await tilde.delivery.deliver(turn);
+  expect([turn.status, agent.turns.length]).toEqual(["completed", 1]);
+});

@@ -1,12 +1,14 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { Redis as Upstash } from "@upstash/redis";
 import { Redis } from "ioredis";
 import { createClient } from "redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { PACKAGE_ROOT, startProcess } from "../../../fixtures/testing/cli.js";
 import { PROGRAMS } from "../../../fixtures/testing/programs.js";
 import { tempFolder } from "../../../fixtures/testing/project.js";
-import { startRedis } from "../../../fixtures/testing/redis.js";
+import { startRedis, startUpstash } from "../../../fixtures/testing/redis.js";
 import { fileRunStore } from "./file.js";
 import { redisRunStore } from "./redis.js";
 
@@ -29,6 +31,10 @@ const STORES = {
   async ioredis() {
     const client = new Redis((await startRedis()).url).on("error", () => {});
     onTestFinished(() => client.disconnect());
+    return { open: () => redisRunStore(client), size: () => client.dbsize() };
+  },
+  async Upstash() {
+    const client = new Upstash(await startUpstash());
     return { open: () => redisRunStore(client), size: () => client.dbsize() };
   },
 };
@@ -55,6 +61,13 @@ for (const [name, start] of Object.entries(STORES)) {
       await setTimeout(60);
       expect(await open().read("k0")).toBeUndefined();
       for (const key of keys) expect(await winners(open, key, 60_000)).toEqual([await open().read(key)]);
+    });
+
+    test("a value comes back as the text that it was", async () => {
+      const store = (await start()).open();
+      const values = ['{"token": "é"}', "7", "null", "OK"];
+      for (const [index, value] of values.entries()) await store.claim(`k${index}`, value, 60_000);
+      expect(await Promise.all(values.map((_, index) => store.read(`k${index}`)))).toEqual(values);
     });
 
     test("only its holder releases a claim", async () => {
@@ -91,4 +104,25 @@ test("a file store is refused where it could not keep its promise", () => {
   onTestFinished(() => vi.unstubAllEnvs());
   vi.stubEnv("VERCEL", "1");
   expect(() => fileRunStore(folder)).toThrow("serverless");
+});
+
+test("a Redis client of an unknown kind is refused at once", () => {
+  for (const client of [undefined, { eval() {}, get() {} }, Promise.resolve(createClient())])
+    expect(() => redisRunStore(client)).toThrow("takes a node-redis, ioredis or @upstash/redis client");
+});
+
+test.skipIf(!PROGRAMS.strace)("a file store's long claim is on disk, with its name, before it is granted", async () => {
+  const folder = tempFolder();
+  const script = `import { fileRunStore } from "./runtime/run/stores/file.ts";
+    await fileRunStore(${JSON.stringify(folder)}).claim("gate", "v", 86_400_000); console.log("granted");`;
+  const trace = join(tempFolder(), "trace");
+  const options = ["-f", "--seccomp-bpf", "-y", "-o", trace, "-e", "trace=fsync,fdatasync,link,linkat,write"];
+  const node = [process.execPath, "--import", "tsx", "--input-type=module", "-e", script];
+  await startProcess(PROGRAMS.strace, [...options, ...node], { cwd: PACKAGE_ROOT }).done;
+  expect(readFileSync(trace, "utf8").match(/sync(?=\()|gate\.claim|granted/g)).toEqual([
+    "sync",
+    "gate.claim",
+    "sync",
+    "granted",
+  ]);
 });

@@ -94,6 +94,21 @@ describe("a continuation", () => {
     expect(shown).toEqual(["routine-skipped (disabled)", "completed", "routine-skipped (disabled)"]);
   });
 
+  test("of a person's chat in the run's session is chat, unless the turns cannot be read", async () => {
+    const { tilde, agent } = await start({ handler: needsPerson, timeoutMs: 8000 });
+    const { sessionId, ended } = tilde.tick("a");
+    await ended;
+    agent.handler = completes;
+    await tilde.chat("Go ahead.", sessionId).ended;
+    const shown = [await send(tilde, sessionId, RESUME)];
+    tilde.intercept = ({ operation }) => (operation.includes("turn-queue") ? { status: 403 } : undefined);
+    shown.push(await send(tilde, sessionId, RESUME));
+    expect([shown, agent.turns.at(-1).transport]).toEqual([
+      ["completed", "routine-needs-interaction"],
+      { kind: "tilde-chat" },
+    ]);
+  });
+
   test("takes the overlap lease again", async () => {
     const { tilde, agent } = await start({ handler: fails });
     const first = tilde.tick("a");

@@ -32,6 +32,8 @@ export interface ContinuationArrival {
   hasMarker: boolean;
   /** It only asks the agent to send what it has already done. */
   isReminder: boolean;
+  /** Whether a person has written in the run's session since, so that it is their chat that goes on. */
+  isTakenOver(): Promise<boolean>;
   /** Whether the routine is off or gone. Rejects with a `RoutineError` if that cannot be told now. */
   isOff(transport: RoutineTransport): Promise<boolean>;
 }

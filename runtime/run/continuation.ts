@@ -20,8 +20,9 @@ export async function admitContinuation(entry: Entry, arrival: ContinuationArriv
     const cause = causeOf(error);
     entry.services.observer.log("error", { event: "continuation.unchecked", ...entry.invocation.ids, cause });
   }
+  const isRoutines = session?.transport !== undefined || isRefused;
+  if (!arrival.hasMarker && (!isRoutines || (await arrival.isTakenOver()))) return entry.chat(true);
   if (session?.transport) return resume(entry, session, arrival);
-  if (!isRefused && !arrival.hasMarker) return entry.chat(true);
   return entry.refuse({ reason: isRefused ? "unknown-routine" : "not-a-run", cause: "It continues no run." });
 }
 

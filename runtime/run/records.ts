@@ -1,4 +1,5 @@
 // What a run keeps in its store. Keys and values are stored formats, which docs/formats.md describes.
+import { byCodeUnit } from "../base/text.js";
 import { DAY_MS } from "../base/time.js";
 import type { Ending, SkipReason } from "../model/ending.js";
 import { type Claims, digestOf } from "./claims.js";
@@ -44,7 +45,7 @@ async function readCompletions(claims: Claims, agentId: string, routineId: strin
   const places = await Promise.all(
     keys.map(async (key): Promise<[string, string]> => [key, (await claims.read<{ time?: string }>(key))?.time ?? ""]),
   );
-  return places.sort(([, a], [, b]) => (a < b ? -1 : 1));
+  return places.sort(([, a], [, b]) => byCodeUnit(a, b));
 }
 
 export async function readLastCompleted(

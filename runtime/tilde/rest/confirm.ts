@@ -1,29 +1,22 @@
 // Anyone in a chat can type a marker, and Tilde's request does not name a routine. So we ask Tilde.
 import { setTimeout as sleep } from "node:timers/promises";
-import { RoutineError } from "../../base/errors.js";
-import { MINUTE_MS } from "../../base/time.js";
+import { DAY_MS, MINUTE_MS } from "../../base/time.js";
 import { type Cadence, cadenceOf } from "../../cadence/cadence.js";
-import { type FailureReason, UNAVAILABLE_CODE } from "../../model/ending.js";
-import type { Stamp } from "../../model/stamp.js";
+import type { FailureReason } from "../../model/ending.js";
 import { deployedCadence, sinceOf } from "../../scheduler/deployed.js";
-import type { Execution, RemoteRoutine } from "./records.js";
-import { genuineStamp, mainTrigger, triggerKindOf } from "./routine.js";
-import type { Inquiry, RoutineReader } from "./routine-reader.js";
+import { type Inquiry, inquire, type Patience } from "./inquiry.js";
+import type { Execution } from "./records.js";
+import { triggerKindOf } from "./routine.js";
+import type { Owned, RoutineReader } from "./routine-reader.js";
 
 /** Between reads of a history that lacks the session. After the last, Tilde has said no. */
 const PAUSES_MS = [100, 300, 900, 2200];
 /** An execution with no session is a candidate for this long. */
 const FRESH_MS = 5 * MINUTE_MS;
 /** By then the session's claims may have expired, so their absence shows nothing. */
-const FORGOTTEN_MS = 7 * 24 * 60 * MINUTE_MS;
+const FORGOTTEN_MS = 7 * DAY_MS;
 /** How many requests the history is worth once the routine itself names the session. It then adds only an id. */
 const OPTIONAL_REQUESTS = 3;
-
-export interface Patience {
-  /** By `performance.now()`. */
-  until: number;
-  signal: AbortSignal;
-}
 
 export interface Marked {
   routineId: string;
@@ -50,7 +43,6 @@ export interface Denied {
 
 /** What an execution says of a firing, or the routine's own record of its last one. */
 type Fired = Pick<Execution, "id" | "triggerId" | "signalDeliveryId" | "startedAt">;
-type Owned = RemoteRoutine & { stamp: Stamp };
 
 /** Asks whether the routine opened this session. Rejects with a `RoutineError` if Tilde cannot be asked in time. */
 export async function confirm(reader: RoutineReader, marked: Marked, patience: Patience): Promise<Confirmed | Denied> {
@@ -66,30 +58,16 @@ export async function confirm(reader: RoutineReader, marked: Marked, patience: P
     const proven = named ?? (last && (scheduled.findLast(({ startedAt }) => +startedAt === +last.startedAt) ?? last));
     if (proven && !isInstruction && Date.now() - +proven.startedAt > FORGOTTEN_MS)
       return { reason: "not-a-run", cause: "This session has had its run." };
-    if (proven) return confirmed(reader.agentId, routine, proven, !isInstruction);
+    if (proven) return confirmed(routine, proven, !isInstruction);
 
     const pause = PAUSES_MS[round];
     const isLastRound = pause === undefined || performance.now() + 2 * pause > patience.until;
     // Presuming a tick applies every rule. Anything else would waive some, so it is worth waiting to know.
     const presumed = (isLastRound || fresh.length === 1 ? scheduled[0] : undefined) ?? (isLastRound && fresh[0]);
-    if (presumed && isInstruction) return confirmed(reader.agentId, routine, presumed, true);
+    if (presumed && isInstruction) return confirmed(routine, presumed, true);
     if (isLastRound) return { reason: "not-a-run", cause: "This session is not one of the routine's runs." };
     await sleep(pause);
   }
-}
-
-/** Whether a run's routine has been stopped or removed. Rejects as `confirm` does. */
-export function isOff(
-  reader: RoutineReader,
-  { routineId, trigger }: { routineId: string; trigger: Confirmed["trigger"] },
-  patience: Patience,
-): Promise<boolean> {
-  return inquire(patience, async (inquiry) => {
-    const routine = owned(reader.agentId, await reader.routine(routineId, inquiry));
-    if (!routine?.enabled) return true;
-    const main = mainTrigger({ ...routine, agentId: reader.agentId }, routine, routine.stamp.slug);
-    return trigger !== "event" && main?.enabled === false;
-  });
 }
 
 /** Reads the routine and its history together. */
@@ -112,30 +90,24 @@ async function look(
     },
   });
   listed.catch(() => {});
-  const routine = owned(reader.agentId, await reader.routine(routineId, inquiry));
+  const routine = await reader.routine(routineId, inquiry);
   if (!routine) return { routine, rows: [] };
-  const last = lastFiring(reader.agentId, routine, sessionId);
+  const last = lastFiring(routine, sessionId);
   const rows = await (last ? Promise.race([listed.catch(() => undefined), enough]) : listed);
   return { routine, rows: rows ?? [], last };
 }
 
 /** A routine's last session follows its scheduled runs only, so it proves one. */
-function lastFiring(agentId: string, routine: Owned, sessionId: string): Fired | undefined {
-  const main = mainTrigger({ ...routine, agentId }, routine, routine.stamp.slug);
+function lastFiring(routine: Owned, sessionId: string): Fired | undefined {
   const trigger =
     routine.triggers.find(({ lastSessionId }) => lastSessionId === sessionId) ??
-    (routine.lastSessionId === sessionId ? main : undefined);
+    (routine.lastSessionId === sessionId ? routine.main : undefined);
   if (!trigger || trigger.isEvent || !routine.lastRunAt) return undefined;
   return { id: sessionId, triggerId: trigger.id, signalDeliveryId: undefined, startedAt: routine.lastRunAt };
 }
 
-function owned(agentId: string, routine: RemoteRoutine | undefined): Owned | undefined {
-  return routine && genuineStamp({ ...routine, agentId }, routine) ? (routine as Owned) : undefined;
-}
-
-function confirmed(agentId: string, routine: Owned, fired: Fired, isPresumed: boolean): Confirmed {
-  const { stamp, triggers, updatedAt } = routine;
-  const main = mainTrigger({ ...routine, agentId }, routine, stamp.slug);
+function confirmed(routine: Owned, fired: Fired, isPresumed: boolean): Confirmed {
+  const { stamp, main, triggers, updatedAt } = routine;
   const own = triggers.find(({ id }) => id === fired.triggerId) ?? main;
   const trigger = triggerKindOf(routine, fired);
   // A cron that someone added in Tilde has ticks of its own. One that we cannot read has a tick whenever it fires.
@@ -157,29 +129,4 @@ function confirmed(agentId: string, routine: Owned, fired: Fired, isPresumed: bo
     isOff: !routine.enabled || own?.enabled === false,
     isPresumed,
   };
-}
-
-/** Runs reads until patience ends, and calls off those that are left. */
-async function inquire<T>({ until, signal }: Patience, read: (inquiry: Inquiry) => Promise<T>): Promise<T> {
-  const over = new AbortController();
-  const end = (): void => over.abort();
-  const timer = setTimeout(end, Math.max(until - performance.now(), 0));
-  signal.addEventListener("abort", end);
-  let cause = "Tilde did not answer in time.";
-  try {
-    signal.throwIfAborted();
-    return await read({
-      signal: over.signal,
-      onReply(error) {
-        cause = error?.message ?? cause;
-      },
-    });
-  } catch (error) {
-    if (error instanceof RoutineError) throw error;
-    throw new RoutineError(UNAVAILABLE_CODE, signal.aborted ? "The request ended before Tilde confirmed it." : cause);
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", end);
-    end();
-  }
 }

@@ -1,41 +1,54 @@
 // The reads that a running agent makes. They go on until they are answered or called off.
 import { within } from "../../base/bounded.js";
+import type { Stamp } from "../../model/stamp.js";
 import { SchedulerError } from "../../scheduler/error.js";
 import { type Access, resolveAccess, type TildeOptions } from "../access.js";
 import { Backoff } from "./backoff.js";
 import { restClient } from "./client.js";
-import type { Execution, RemoteRoutine, RestClient } from "./records.js";
+import type { Inquiry } from "./inquiry.js";
+import type { Execution, RemoteRoutine, RemoteTrigger, RestClient, Turn } from "./records.js";
+import { genuineStamp, mainTrigger } from "./routine.js";
 
 /** For a request's first try. It doubles, so that a hang costs little and a slow Tilde is still heard. */
 const FIRST_TRY_MS = 2500;
 /** How far back a history that is newest first is searched. */
 const HISTORY_ROWS = 500;
 
-export interface Inquiry {
-  signal: AbortSignal;
-  /** Hears of each request that was sent, and how it failed if it did. */
-  onReply(error: SchedulerError | undefined): void;
+/** A routine that a deploy made for this agent. */
+export interface Owned extends RemoteRoutine {
+  stamp: Stamp;
+  /** The trigger that holds its cadence. */
+  main: RemoteTrigger | undefined;
 }
 
 /** Thrown for a request that was not sent, since its key was denied while it waited. */
 const KEY_CHANGED = Symbol();
 
 export class RoutineReader {
-  readonly agentId: string;
+  readonly #agentId: string;
   readonly #backoff = new Backoff();
   /** The agent's key and the team's. The one to try first is first. */
   readonly #keys: Access[];
 
   constructor(options: TildeOptions | undefined, agentId: string) {
-    this.agentId = agentId;
+    this.#agentId = agentId;
     const own = resolveAccess(options, agentId);
     const teamKey = process.env.TILDE_API_KEY;
     this.#keys = teamKey && teamKey !== own.apiKey ? [own, resolveAccess({ ...options, apiKey: undefined })] : [own];
   }
 
-  /** Undefined if no key can see it. */
-  routine(id: string, inquiry: Inquiry): Promise<RemoteRoutine | undefined> {
-    return this.#read((client) => client.getRoutine(id, { signal: inquiry.signal }), inquiry);
+  /** Undefined if no key can see it, or it is not one that a deploy made for this agent. */
+  async routine(id: string, inquiry: Inquiry): Promise<Owned | undefined> {
+    const routine = await this.#read((client) => client.getRoutine(id, { signal: inquiry.signal }), inquiry);
+    if (!routine) return undefined;
+    const owner = { ...routine, agentId: this.#agentId };
+    const stamp = genuineStamp(owner, routine);
+    return stamp && { ...routine, stamp, main: mainTrigger(owner, routine, stamp.slug) };
+  }
+
+  /** Oldest first. */
+  turns(sessionId: string, inquiry: Inquiry): Promise<Turn[] | undefined> {
+    return this.#read((client) => client.listTurns(sessionId, { signal: inquiry.signal }), inquiry);
   }
 
   /** Newest first. Undefined if no key can see the routine. */

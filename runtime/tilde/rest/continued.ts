@@ -1,0 +1,25 @@
+// What has happened in Tilde between a run's first turn and a continuation.
+import { inquire, type Patience } from "./inquiry.js";
+import type { RoutineReader } from "./routine-reader.js";
+
+/** A key may be unable to read turns, and that must not hold a run up for long. */
+const TURNS_MS = 2000;
+
+/** Whether a run's routine has been stopped or removed. Rejects with a `RoutineError` if Tilde cannot be asked. */
+export async function isOff(
+  reader: RoutineReader,
+  { routineId, trigger }: { routineId: string; trigger: string },
+  patience: Patience,
+): Promise<boolean> {
+  const routine = await inquire(patience, (inquiry) => reader.routine(routineId, inquiry));
+  return !routine?.enabled || (trigger !== "event" && routine.main?.enabled === false);
+}
+
+/** Whether the session's latest new input was a person's. False if that cannot be told, so that the run's rules hold. */
+export async function isTakenOver(reader: RoutineReader, sessionId: string, patience: Patience): Promise<boolean> {
+  const now = performance.now();
+  const until = now + Math.min(TURNS_MS, (patience.until - now) / 4);
+  const turns = await inquire({ ...patience, until }, (inquiry) => reader.turns(sessionId, inquiry)).catch(() => []);
+  const inputs = turns?.filter(({ kind, status }) => (kind === "chat" || kind === "firing") && status !== "pending");
+  return inputs?.at(-1)?.kind === "chat";
+}

@@ -36,7 +36,7 @@ export async function readRun(
 
   // The routine's run is the thread's first. A person or a background tool may have started others since.
   let events = reply.recentActivity.toSorted((a, b) => Number(a.sequence - b.sequence));
-  const isOurs = opensWithMarker(latest.objective) && !reply.session?.thread?.participants.some(({ userId }) => userId);
+  const isOurs = opensWithMarker(latest.objective) && (reply.session?.thread?.participants.length ?? 0) <= 1;
   if (!isOurs && events.length >= PAGE_SIZE) events = await allEvents(chat, threadId, signal);
   const invocations = events.filter(({ kind }) => kind === "invocation.pending");
   const lines = endingLines(events, latest.invocationId).filter(

@@ -19,8 +19,10 @@ export interface Outcome {
   failed?: boolean;
 }
 
-export const ACCESS_HELP =
-  "\nTilde access comes from TILDE_API_KEY, TILDE_ORG_ID, TILDE_TEAM_ID and, optionally, TILDE_BASE_URL.";
+export const ACCESS_HELP = `
+Tilde access comes from the environment.
+  Connect API: TILDE_URL and, optionally, TILDE_API_KEY and TILDE_AGENT_ID.
+  REST API: TILDE_API_KEY, TILDE_ORG_ID, TILDE_TEAM_ID and, optionally, TILDE_BASE_URL.`;
 
 export function addCommand(routine: Command, nameAndArguments: string, summary: string): Command {
   return routine

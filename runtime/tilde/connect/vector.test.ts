@@ -26,13 +26,14 @@ test("the documented routine is owned, and needs no write", async () => {
   expect((await deployToConnect(tilde, manifest)).actions).toMatchObject([{ action: "no-op", slug: "daily-digest" }]);
 });
 
-test("the documented encodings, title and ending line hold", () => {
+test("the documented encodings, guard line, title and ending line hold", () => {
   const rows = [...readPage(PAGE).matchAll(/^\| `(text|brotli)` \|.*\| `(.+)` \| `(.+)` \|$/gm)];
   expect(rows).toHaveLength(2);
   for (const [, encoding, prompt, body] of rows) expect(unpackBody(encoding, body).prompt).toBe(prompt);
   expect(manualTitle("daily-digest", new Date("2027-03-01T09:30Z"), manualToken("routine-1", "key-1"))).toBe(
     block("title"),
   );
+  expect(unpackBody("text", `${block("guard")}\n\nGo.`)).toEqual({ prompt: "Go.", guarded: true });
   expect(findEndingLine(block("ending"), "invocation-1")).toEqual({
     runId: "run-1",
     ending: { status: "completed", scheduledAt: "2027-03-01T09:00:00.000Z" },

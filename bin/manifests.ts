@@ -26,16 +26,16 @@ export async function builtManifest(
   return { manifest, file };
 }
 
-/** Compiles the source. Its error shows no code frame, as these commands never print a prompt. */
+/** Compiles the source. Its error gives only a place and a code, since a diagnostic's message can quote a prompt. */
 export async function sourceManifest(options: RoutinesOptions): Promise<Manifest> {
   const { Compiler } = await import("../compiler/compiler.js");
   const { manifest, reports } = await new Compiler(options).compile();
   if (manifest) return manifest;
   const errors = reports.filter(isError).map(({ diagnostic }) => diagnostic);
-  const [first] = errors.map(({ file, line, message }) => `${printable(file)}${line ? `:${line}` : ""}: ${message}`);
+  const [first] = errors.map(({ file, line, code }) => `${printable(file)}${line ? `:${line}` : ""} (${code})`);
   throw new RoutineError(
     "source-invalid",
-    `The source has ${plural(errors.length, "error")}. ${first}`,
+    `The source has ${plural(errors.length, "error")}. The first is at ${first}.`,
     'Run "openbot routine check" for the fixes.',
   );
 }

@@ -1,6 +1,6 @@
 import { plural, printable } from "../../runtime/base/text.js";
 import { formatTime } from "../../runtime/base/time.js";
-import { healthOf, problemsFirst } from "../../runtime/status/health.js";
+import { problemsFirst } from "../../runtime/status/health.js";
 import { type RoutineStatus, routineStatus, type Status } from "../../runtime/status/status.js";
 import { currentManifest } from "../manifests.js";
 import { formatTarget } from "../output/plan.js";
@@ -20,14 +20,14 @@ function format({ target, agentProblems, routines }: Status): string {
   const sorted = problemsFirst(routines);
   const rows = sorted.map((routine) => [
     printable(routine.slug),
-    tint[healthOf(routine)](routine.state),
+    tint[routine.health](routine.state),
     routine.enabled ? "yes" : "no",
     routine.description,
     routine.nextRunAt ? formatTime(routine.nextRunAt) : "-",
     routine.lastRun ? `${paintStatus(routine.lastRun)}, ${formatTime(routine.lastRun.startedAt as string)}` : "-",
     printable(routine.lastRun?.sessionId ?? "-"),
   ]);
-  const troubled = sorted.filter((routine) => /failing|attention/.test(healthOf(routine)));
+  const troubled = sorted.filter((routine) => /failing|attention/.test(routine.health));
   const verdict =
     troubled.length + agentProblems.length === 0
       ? "all is well"
@@ -37,7 +37,7 @@ function format({ target, agentProblems, routines }: Status): string {
     ...agentProblems.map(red),
     rows.length > 0 &&
       table([["ROUTINE", "STATE", "ENABLED", "CADENCE", "NEXT RUN", "LAST RUN", "SESSION"].map(dim), ...rows]),
-    troubled.map((routine) => `${tint[healthOf(routine)](printable(routine.slug))}: ${troubleOf(routine)}`).join("\n"),
+    troubled.map((routine) => `${tint[routine.health](printable(routine.slug))}: ${troubleOf(routine)}`).join("\n"),
     `${plural(routines.length, "routine")}: ${verdict}.`,
   ]
     .filter(Boolean)

@@ -5,7 +5,7 @@ import type { Manifest } from "../model/manifest.js";
 import { type Finding, failing, runCheck } from "../scheduler/check.js";
 import type { Check, Deployed, Scheduler, Subject } from "../scheduler/scheduler.js";
 import { checksWithoutScheduler, openScheduler } from "../tilde/open.js";
-import { strayOf, syncOf } from "./sync.js";
+import { detailOf, strayOf, syncOf } from "./sync.js";
 
 const NAMED_ROUTINES = 5;
 
@@ -41,8 +41,10 @@ function mendFirst(check: string): string {
 
 function checkDrift(manifest: Manifest, routines: Deployed[]): Finding {
   const faults = planSteps(manifest, routines).flatMap((step) => {
+    // One that left the source and is off is as a deploy should leave it.
+    if (step.verdict === "retired") return [];
     const stray = strayOf(step);
-    const detail = step.slug === undefined ? stray && `It ${stray}` : syncOf(step).detail;
+    const detail = step.slug === undefined ? stray && `It ${stray}` : detailOf(syncOf(step));
     return detail ? `${printable(step.slug ?? step.deployed?.id ?? "")}: ${detail}` : [];
   });
   if (faults.length === 0) return "Tilde matches the source.";

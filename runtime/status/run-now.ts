@@ -7,7 +7,8 @@ import { SchedulerError } from "../scheduler/error.js";
 import type { StartedRun as Started } from "../scheduler/scheduler.js";
 import type { RemoteOptions } from "../tilde/open.js";
 import { type Found, findDeployed } from "./find.js";
-import { syncOf } from "./sync.js";
+import type { Entry } from "./survey.js";
+import { detailOf } from "./sync.js";
 
 export interface RunOptions extends RemoteOptions {
   /** Run what Tilde has, even if it differs from the manifest. */
@@ -21,16 +22,19 @@ export interface RunOptions extends RemoteOptions {
   onStarted?: (run: StartedRun) => void;
 }
 
-export interface StartedRun extends Started, Partial<Outcome> {}
+export interface StartedRun extends Started, Partial<Omit<Outcome, "mayContinue">> {}
 
 const FOLLOW_MS = 330_000;
+/** An agent asks for a continuation as its turn ends, so Tilde has queued one by then or never will. */
+const CONTINUATION_MS = 5000;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 2000];
 
 /** Asks Tilde to run a routine once, through the path that a scheduled tick takes. */
 export async function runRoutine(manifest: Manifest, slug: string, options: RunOptions = {}): Promise<StartedRun> {
   const found = await findDeployed(manifest, slug, options);
-  requireRunnable(found, slug, options.deployed ?? false);
-  const { scheduler, deployed } = found;
+  const { scheduler, entry } = found;
+  requireRunnable(entry, options.deployed ?? false);
+  const { deployed } = entry;
   const { signal } = options;
   const run = await scheduler.runNow(deployed, options.idempotencyKey ?? randomUUID(), { signal }).catch((error) => {
     if (!(error instanceof SchedulerError)) throw error;
@@ -47,36 +51,38 @@ export async function runRoutine(manifest: Manifest, slug: string, options: RunO
   return options.follow ? { ...run, ...(await awaitEnding(found, run, options.timeoutMs ?? FOLLOW_MS, signal)) } : run;
 }
 
-function requireRunnable({ scheduler, step }: Found, slug: string, asDeployed: boolean): void {
-  const problem = scheduler.agent.cannotRun;
-  if (problem) throw new RoutineError("agent-not-ready", problem);
-  const { detail } = syncOf(step);
+/** Throws if a run could not start, or would test another prompt than the source's. */
+export function requireRunnable({ slug, cannotRun, sync }: Entry, asDeployed: boolean): void {
+  if (cannotRun) throw new RoutineError("agent-not-ready", cannotRun);
+  const detail = detailOf(sync);
   if (detail === undefined || asDeployed) return;
   const hint = "Deploy first, so that you test what you wrote, or pass --deployed to run what Tilde has.";
   throw new RoutineError("routine-differs", `The deployed ${slug} differs from its source. ${detail}`, hint);
 }
 
 async function awaitEnding(
-  { scheduler, deployed }: Found,
+  { scheduler, entry }: Found,
   run: StartedRun,
   timeoutMs: number,
   outer: AbortSignal | undefined,
-): Promise<Outcome> {
+): Promise<Omit<Outcome, "mayContinue">> {
   const deadline = AbortSignal.timeout(timeoutMs);
   const signal = outer ? AbortSignal.any([outer, deadline]) : deadline;
   let outcome: Outcome = { status: "running" };
-  for (
-    let pause = FIRST_PAUSE_MS;
-    outcome.status === "running" && !deadline.aborted;
-    pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)
-  ) {
+  let endedAt = 0;
+  const isOpen = (): boolean =>
+    outcome.status === "running" || (outcome.mayContinue === true && performance.now() - endedAt < CONTINUATION_MS);
+  for (let pause = FIRST_PAUSE_MS; isOpen() && !deadline.aborted; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
     try {
       await setTimeout(pause, undefined, { signal });
-      outcome = await scheduler.readRun(deployed, run, { signal, now: new Date() });
+      const latest = await scheduler.readRun(entry.deployed, run, { signal, now: new Date() });
+      if (latest.status !== outcome.status || latest.turnId !== outcome.turnId) endedAt = performance.now();
+      outcome = latest;
     } catch (error) {
       // The run goes on whether or not Tilde answers us.
       if (!deadline.aborted && !(error instanceof SchedulerError && error.transient)) throw error;
     }
   }
-  return outcome;
+  const { mayContinue: _, ...ending } = outcome;
+  return ending;
 }

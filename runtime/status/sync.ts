@@ -1,31 +1,66 @@
+import { cadenceOf } from "../cadence/cadence.js";
 import { wordsOf } from "../deploy/action.js";
 import type { Step } from "../deploy/step.js";
+import type { Stamp } from "../model/stamp.js";
+import { isStopped } from "../scheduler/deployed.js";
+import type { Deployed } from "../scheduler/scheduler.js";
 
 export interface Sync {
-  state: "reconciled" | "pending" | "drifted" | "orphaned";
+  /** `unknown`: there is no source to compare it with. */
+  state: "reconciled" | "pending" | "drifted" | "orphaned" | "unknown";
   /** How it differs from the source, and what to do. */
-  detail?: string;
+  difference?: { what: string; todo: string };
+}
+
+function differs(state: Sync["state"], what: string, todo: string): Sync {
+  return { state, difference: { what, todo } };
+}
+
+const STOPPED = differs(
+  "drifted",
+  "It was switched off in Tilde, and stays off.",
+  "Set enabled: false in its source, or deploy with --resume.",
+);
+
+function changedInTilde(fields: string[]): Sync {
+  return differs("drifted", `Changed in Tilde: ${fields.join(", ")}.`, "Deploy to put it back.");
 }
 
 /** What a deploy's plan for a routine says of its state. */
 export function syncOf(step: Step): Sync {
-  const { verdict, desired, deployed, changes } = step;
+  const { verdict, desired, deployed, changes = [] } = step;
   if (!desired) {
-    const detail = deployed?.mayFire
-      ? "Gone from the source, but still running. Deploy to switch it off."
-      : "Gone from the source and switched off. Deploy with --prune to delete it.";
-    return { state: "orphaned", detail };
+    return deployed?.mayFire
+      ? differs("orphaned", "Gone from the source, but still running.", "Deploy to switch it off.")
+      : differs("orphaned", "Gone from the source and switched off.", "Deploy with --prune to delete it.");
   }
-  if (!deployed) return { state: "pending", detail: "Not deployed yet." };
+  if (!deployed) return differs("pending", "Not deployed yet.", "Build, then deploy.");
   if (verdict === "same") return { state: "reconciled" };
+  if (verdict === "stopped") return STOPPED;
   if (verdict === "wrong-cron")
-    return { state: "drifted", detail: "Tilde's next run is not a tick of its cron. Deploy to switch it off." };
-  if (verdict !== "changed") return { state: "drifted", detail: wordsOf(step).error as string };
+    return differs("drifted", "Tilde's next run is not a tick of its cron.", "Deploy to switch it off.");
+  if (verdict !== "changed")
+    return differs("drifted", wordsOf(step).error ?? "A deploy would refuse it.", "Check the settings, then deploy.");
   const { stamp } = deployed;
-  const fields = changes?.join(", ");
   return stamp && (stamp.digest !== desired.stamp.digest || stamp.enabled !== desired.enabled)
-    ? { state: "pending", detail: `Its source has changes that are not deployed: ${fields}.` }
-    : { state: "drifted", detail: `Changed in Tilde: ${fields}. Deploy to put it back.` };
+    ? differs("pending", `Its source has changes that are not deployed: ${changes.join(", ")}.`, "Build, then deploy.")
+    : changedInTilde(changes);
+}
+
+/** The drift that shows without a source. A stamp holds neither the prompt nor a plain cron. */
+export function syncWithStamp(deployed: Deployed, stamp: Stamp): Sync {
+  if (isStopped(deployed)) return STOPPED;
+  const { cron, mayFire, altered } = deployed;
+  const fields = [
+    ...(cron === undefined || (stamp.cadence && cadenceOf(stamp.cadence).cover !== cron) ? ["cron"] : []),
+    ...(mayFire && !stamp.enabled ? ["enabled"] : []),
+    ...altered.map((part) => (part === "marker" ? "prompt" : part)),
+  ];
+  return fields.length > 0 ? changedInTilde(fields) : { state: "unknown" };
+}
+
+export function detailOf({ difference }: Sync): string | undefined {
+  return difference && `${difference.what} ${difference.todo}`;
 }
 
 /** What is wrong with a routine that is not ours, if it runs beside ours. */

@@ -3,7 +3,7 @@
 import { HOUR_MS } from "../base/time.js";
 import { parseCron } from "../cadence/parse.js";
 import { firesInHour } from "../cadence/ticks.js";
-import { type Health, healthOf, problemsFirst } from "../status/health.js";
+import { type Health, problemsFirst } from "../status/health.js";
 import type { RoutineStatus, Status } from "../status/status.js";
 
 export interface Row extends RoutineStatus {
@@ -44,7 +44,7 @@ export function overviewOf({ routines, ...rest }: Status, now: Date): Overview {
     ...rest,
     now: now.toISOString(),
     weekStart: new Date(start).toISOString(),
-    rows: problemsFirst(routines).map((routine) => ({ ...routine, health: healthOf(routine) })),
+    rows: problemsFirst(routines),
     weeks: Object.fromEntries([...crons].map((cron) => [cron, weekOf(cron)])),
   };
 }

@@ -17,7 +17,7 @@ export interface Rewritten {
 export async function rewriteSchedule(scope: Scope, scopes: Scopes): Promise<Rewritten> {
   const { source, module } = scope;
   const evaluator = new Evaluator(scopes, scope);
-  const { object, whole } = findDefinition(scope, evaluator, EVE_FORM);
+  const { object, whole } = findDefinition(scope, EVE_FORM);
   const field = (...keys: string[]): Property | undefined => object.properties.find(({ key }) => keys.includes(key));
   const handler = field("run");
   if (handler) {

@@ -1,6 +1,6 @@
 import { placeIn, refuse, type Span } from "../../diagnostics/problem.js";
-import type { Evaluator } from "./evaluator.js";
 import type { Expression, Import } from "./module.js";
+import { constantOf, importOf } from "./names.js";
 import type { Scope } from "./scope.js";
 
 /** How a file declares its definition. */
@@ -29,14 +29,15 @@ export interface Definition {
 }
 
 /** Finds the object that a file's default export defines. */
-export function findDefinition({ source, module }: Scope, evaluator: Evaluator, form: Form): Definition {
+export function findDefinition(scope: Scope, form: Form): Definition {
+  const { source, module } = scope;
   const usage = `Write import { ${form.define} } from "${form.entry}", and export default ${form.define}({ cron, ${form.promptField} }).`;
   const exported = module.exports.get("default");
   const carriers = new Set<string>();
   const look = (start: Expression): Expression => {
     let node = start;
     while (node.kind === "name") {
-      const next = evaluator.constant(node);
+      const next = constantOf(scope, node);
       if (!next) break;
       carriers.add(node.name);
       node = next;
@@ -57,7 +58,7 @@ export function findDefinition({ source, module }: Scope, evaluator: Evaluator, 
   carriers.add(exported as string);
   const whole = look(first);
   if (whole.kind === "object" && form.bare) return { object: whole, whole, carriers };
-  const callee = whole.kind === "call" ? evaluator.importOf(whole.callee) : undefined;
+  const callee = whole.kind === "call" ? importOf(scope, whole.callee) : undefined;
   if (whole.kind !== "call" || !isDefine(callee, form)) {
     const hint = isDefine(callee, EVE_FORM) ? `This is an Eve schedule. ${usage}` : usage;
     refuse(

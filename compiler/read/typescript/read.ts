@@ -19,7 +19,7 @@ export async function readTypeScript(scope: Scope, scopes: Scopes): Promise<Draf
     });
   let definition: ReturnType<typeof findDefinition>;
   try {
-    definition = findDefinition(scope, evaluator, ROUTINE_FORM);
+    definition = findDefinition(scope, ROUTINE_FORM);
   } catch (error) {
     throw new Refusal(...problemsOf(error), ...problems);
   }

@@ -1,6 +1,6 @@
 // Warns of template syntax that nothing fills in, so that the model would get it as it stands.
-import type { Problem, Span } from "../diagnostics/problem.js";
-import { codeIn } from "../read/markdown/remark.js";
+import type { Problem } from "../diagnostics/problem.js";
+import { firstOutsideCode } from "../read/markdown/code.js";
 import type { Passage } from "../read/passage.js";
 
 export const VALUE_REFERENCE = /\{\{[^\S\n]{0,20}vars\.([^\s{}]{1,200})[^\S\n]{0,20}\}\}/g;
@@ -22,28 +22,18 @@ export function templateWarnings(passage: Passage, isFilled: boolean): Problem[]
 
 function findTemplate({ text, originOf }: Passage, isFilled: boolean): Problem[] {
   const matches = [...text.matchAll(TEMPLATE)].filter(([found]) => !(isFilled && IS_REFERENCE.test(found)));
-  if (matches.length === 0) return [];
-  const code = codeAround(text, matches);
-  let next = 0;
-  const match = matches.find(({ index }) => {
-    while ((code[next]?.end ?? Number.POSITIVE_INFINITY) <= index) next++;
-    return index < (code[next]?.start ?? Number.POSITIVE_INFINITY);
-  });
+  const match =
+    matches.length > 0 &&
+    matches[
+      firstOutsideCode(
+        text,
+        matches.map(({ index }) => index),
+      )
+    ];
   if (!match) return [];
   const { subject, at } = originOf(match.index, match[0]);
   const message = `${subject} holds a template that nothing fills in, so it stays as it is written.`;
   return [{ severity: "warning", code: "unfilled-template", message, hint: `${adviceOn(match[0])} ${AS_TEXT}`, at }];
-}
-
-/** remark is slow, so it gets only the paragraphs of the matches, and what leads up to them from the first fence. */
-function codeAround(text: string, matches: RegExpExecArray[]): Span[] {
-  const [first, last] = [matches[0], matches.at(-1)] as [RegExpExecArray, RegExpExecArray];
-  const fence = text.search(/```|~~~/);
-  const from = text.lastIndexOf("\n\n", fence < 0 ? first.index : Math.min(fence, first.index)) + 1;
-  const to = text.indexOf("\n\n", last.index);
-  const part = text.slice(from, to < 0 ? undefined : to);
-  if (!/`|~~~|^(?: {4}|\t)/m.test(part)) return [];
-  return codeIn(part).map(({ start, end }) => ({ start: from + start, end: from + end }));
 }
 
 function adviceOn(template: string): string {

@@ -208,3 +208,19 @@ test("under its own bin, a message names that command", async () => {
     expect(`${stdout}${stderr}`.match(/openbot.routine(?= )/g)).toEqual(["openbot-routine"]);
   }
 });
+
+test("under its own bin, a user's text stays as it is written", async () => {
+  const fields = "description: Like openbot routine list";
+  const cwd = tempProject({
+    "routines/a.md": markdownRoutine("0 9 * * *", "Run openbot routine status {{now}}.", fields),
+  });
+  const { stdout, stderr } = await startProcess(
+    process.execPath,
+    [CLI.replace(/cli(?=\.\w+$)/, "cli-routine"), "list"],
+    { cwd },
+  ).done;
+  expect([stdout, stderr]).toEqual([
+    expect.stringContaining("Like openbot routine list"),
+    expect.stringContaining("| Run openbot routine status {{now}}."),
+  ]);
+});

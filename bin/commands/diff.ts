@@ -14,7 +14,9 @@ export async function diff(basePath: string, flags: CommonFlags): Promise<Outcom
   // Against another environment, every prompt that has a value would seem changed.
   const environment = flags.environment ?? projectEnvironments(flags).find((name) => name === base.environment);
   const { manifest, reports, settings } = await new Compiler({ ...optionsOf(flags), environment }).compile();
-  const diagnostics = showReports(reports, settings.root, flags.json);
+  // A code frame would show a line of a prompt.
+  const frameless = reports.map(({ diagnostic }) => ({ diagnostic }));
+  const diagnostics = showReports(frameless, settings.root, flags.json);
   if (!manifest) return { json: { changes: [], diagnostics }, text: () => `${errorSummary(reports)}.`, failed: true };
   const difference = diffManifests(base, manifest);
   const summaryFile = process.env.GITHUB_STEP_SUMMARY;

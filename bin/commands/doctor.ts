@@ -4,7 +4,7 @@ import { failing, runCheck } from "../../runtime/scheduler/check.js";
 import type { Check } from "../../runtime/scheduler/scheduler.js";
 import { checkTilde } from "../../runtime/status/doctor.js";
 import { builtManifest, requireFresh, sourceManifest } from "../manifests.js";
-import { coloursFor, table } from "../output/terminal.js";
+import { coloursFor, table, withBinName } from "../output/terminal.js";
 import { optionsOf, settingsOf } from "../project.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 
@@ -26,6 +26,7 @@ export async function doctor(flags: CommonFlags): Promise<Outcome> {
     }),
   ];
   checks.push(...(await checkTilde(manifest ?? { ...settingsOf(flags), routines: [] }, manifest)));
+  for (const check of checks) check.detail = withBinName(check.detail);
   return { json: { checks }, text: () => format(checks), failed: checks.some(({ ok }) => !ok) };
 }
 

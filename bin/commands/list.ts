@@ -2,7 +2,7 @@ import { Compiler } from "../../compiler/compiler.js";
 import { printable } from "../../runtime/base/text.js";
 import { cadenceOf } from "../../runtime/cadence/cadence.js";
 import { errorSummary, showReports } from "../output/diagnostics.js";
-import { coloursFor, table } from "../output/terminal.js";
+import { coloursFor, table, withBinName } from "../output/terminal.js";
 import { optionsOf } from "../project.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 
@@ -34,7 +34,7 @@ export async function list(flags: ListFlags): Promise<Outcome> {
     const nextRuns = enabled ? cadence.ticksAfter(from, flags.next) : [];
     return { slug, cron, timezone, description: cadence.describe(), summary, enabled, nextRuns };
   });
-  const none = `No routines in ${settings.agentDir}/routines. Write one with: openbot routine new <slug>`;
+  const none = `No routines in ${settings.agentDir}/routines. ${withBinName("Write one with: openbot routine new <slug>")}`;
   return { json: { routines }, text: () => (routines.length > 0 ? asTable(routines, flags.tz) : none) };
 }
 

@@ -1,6 +1,7 @@
 import { migrateSchedules } from "../../compiler/edit/migrate.js";
 import { plural } from "../../runtime/base/text.js";
 import { showReports } from "../output/diagnostics.js";
+import { withBinName } from "../output/terminal.js";
 import { settingsOf } from "../project.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 
@@ -16,7 +17,9 @@ export async function migrate(flags: CommonFlags & { dryRun?: boolean }): Promis
       `${flags.dryRun ? "Would move" : "Moved"} ${plural(moved.length, "schedule")}.`,
       ...(moved.length > 0
         ? [
-            "A routine with no timezone runs in UTC. Self-hosted Eve used the server's zone: check the times with openbot routine list.",
+            withBinName(
+              "A routine with no timezone runs in UTC. Self-hosted Eve used the server's zone: check the times with openbot routine list.",
+            ),
           ]
         : []),
       ...(left.length > 0

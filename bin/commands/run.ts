@@ -3,7 +3,7 @@ import { runRoutine, type StartedRun } from "../../runtime/status/run-now.js";
 import { currentManifest } from "../manifests.js";
 import { failure } from "../output/report.js";
 import { paintStatus } from "../output/runs.js";
-import { note, print } from "../output/terminal.js";
+import { note, print, withBinName } from "../output/terminal.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 
 interface RunFlags extends CommonFlags {
@@ -34,7 +34,9 @@ export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
   if ("json" in result) return result;
   const { status, turnId, error } = result;
   const why =
-    status === "running" ? `No result after ${timeout} s. See "openbot routine runs ${printable(slug)}" later.` : error;
+    status === "running"
+      ? withBinName(`No result after ${timeout} s. See "openbot routine runs ${printable(slug)}" later.`)
+      : error;
   const lines = [turnId && `  turn     ${printable(turnId)}`, status && `  status   ${paintStatus({ status })}`, why];
   return {
     json: result,

@@ -2,10 +2,11 @@ import { relative, resolve, sep } from "node:path";
 import { type Diagnostic, isError, type Report } from "../../compiler/diagnostics/diagnostic.js";
 import { formatReport } from "../../compiler/diagnostics/format.js";
 import { plural } from "../../runtime/base/text.js";
-import { coloursFor, note, print } from "./terminal.js";
+import { coloursFor, note, print, withBinName } from "./terminal.js";
 
 /** Prints diagnostics for a person, unless JSON was asked for, and annotates the pull request under GitHub Actions. */
-export function showReports(reports: Report[], root: string, json: boolean | undefined): Diagnostic[] {
+export function showReports(found: Report[], root: string, json: boolean | undefined): Diagnostic[] {
+  const reports = found.map((report) => withHint(report, withBinName));
   const diagnostics = reports.map(({ diagnostic }) => diagnostic);
   if (reports.length === 0) return diagnostics;
   if (!json) {
@@ -20,6 +21,11 @@ export function showReports(reports: Report[], root: string, json: boolean | und
     );
   }
   return diagnostics;
+}
+
+export function withHint(report: Report, reword: (hint: string) => string): Report {
+  const { diagnostic } = report;
+  return diagnostic.hint ? { ...report, diagnostic: { ...diagnostic, hint: reword(diagnostic.hint) } } : report;
 }
 
 export function errorSummary(reports: Report[]): string {

@@ -9,7 +9,10 @@ export function setBinName(name: "openbot" | "openbot-routine"): void {
   isOwnBin = name === "openbot-routine";
 }
 
-/** Messages are written with "openbot routine". Under the other bin, `openbot` may be another program, or none. */
+/**
+ * Our hints are written with "openbot routine". Under the other bin, `openbot` may be another program, or none.
+ * It is for our own words only: a user's text stays as it is written.
+ */
 export function withBinName(text: string): string {
   return isOwnBin ? ownBinName(text) : text;
 }
@@ -29,10 +32,6 @@ export function note(text: string): void {
 }
 
 export function print(stream: NodeJS.WriteStream, text: string): void {
-  printAsItIs(stream, withBinName(text));
-}
-
-export function printAsItIs(stream: NodeJS.WriteStream, text: string): void {
   // GitHub's runner obeys "##[" anywhere in a line, also in text that we only quote.
   stream.write(`${process.env.GITHUB_ACTIONS ? text.replaceAll("##[", "## [") : text}\n`);
 }

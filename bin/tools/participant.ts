@@ -7,6 +7,7 @@ import { RoutineError } from "../../runtime/base/errors.js";
 import { plural, printable } from "../../runtime/base/text.js";
 import { applyPlan, type Plan, type PlanOptions, planRoutines } from "../../runtime/deploy/plan.js";
 import { gitRevision } from "../../runtime/deploy/revision.js";
+import { withHint } from "../output/diagnostics.js";
 import { actionLine, failureLines, isQuiet, planSummary } from "../output/plan.js";
 import { ownBinName } from "../output/terminal.js";
 import { compileOrThrow } from "./compile.js";
@@ -64,7 +65,8 @@ export function routinesParticipant(options: ParticipantOptions = {}): Participa
     provider: {
       buildable: {
         check: withHints(async (context) => {
-          for (const report of (await compile(context)).reports) console.warn(ownBinName(formatReport(report)));
+          for (const report of (await compile(context)).reports)
+            console.warn(formatReport(withHint(report, ownBinName)));
         }),
         build: withHints(async (context) => {
           const { manifest, settings } = await compile(context);

@@ -200,8 +200,8 @@ test("a prompt, tool output and the keys reach no output, reply, log or claim", 
     for (const line of commands) seen.push(...(await Promise.all([cli(line), cli(`${line} --json`)])));
     for (const call of [
       "overview",
-      "runs&slug=a",
-      `progress&routineId=${id}&sessionId=${last_session_id}`,
+      "overview&slug=a",
+      `overview&follow=${JSON.stringify([{ slug: "a", run: { routineId: id, runId: id, sessionId: last_session_id } }])}`,
       "run&slug=a&key=0123456789abcdef",
     ]) {
       const init = { method: call.startsWith("run&") ? "POST" : "GET", headers: { "x-routines-view": "1" } };

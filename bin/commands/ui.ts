@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { serve } from "@hono/node-server";
 import { RoutineError, systemCode } from "../../runtime/base/errors.js";
 import { routinesView } from "../../runtime/view/index.js";
-import { currentManifest } from "../manifests.js";
+import { currentManifest, requireFresh } from "../manifests.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 
 export async function ui(path: string | undefined, flags: CommonFlags & { port?: number }): Promise<Outcome> {
@@ -13,6 +13,11 @@ export async function ui(path: string | undefined, flags: CommonFlags & { port?:
   const digest = (text: string): Buffer => hash("sha256", text, "buffer");
   const view = routinesView({
     manifest: () => currentManifest(path, flags),
+    checkManifest: (manifest) =>
+      path &&
+      requireFresh(manifest, path, flags).catch((error) => {
+        throw error instanceof RoutineError ? new RoutineError(error.code, error.message, "Build again.") : error;
+      }),
     authorize: ({ url }) =>
       timingSafeEqual(digest(new URL(url).searchParams.get("token") ?? ""), digest(token)) ||
       new Response('Open the whole address that "openbot routine ui" printed.', { status: 403 }),

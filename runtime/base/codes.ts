@@ -108,6 +108,7 @@ export const CODES = [
   "routine-unknown",
   "routine-not-deployed",
   "routine-differs",
+  "already-running",
   "tilde-unreachable",
   "tilde-unavailable",
   "tilde-denied",

@@ -1,0 +1,78 @@
+// What the page remembers of each press of Run now. It is in the browser's storage, to outlast a reload or a sign-in.
+import { MINUTE_MS } from "../../base/time.js";
+import { UNREADABLE } from "../../status/run.js";
+import { type Followed, MOST_FOLLOWED, type Overview } from "../protocol.js";
+import { type Attempt, state, update } from "./state.js";
+
+/** After this, a press is a new wish, and the routine's own history tells of the last one. */
+const REMEMBER_MS = 15 * MINUTE_MS;
+const ITEM = `routines-view:${location.pathname}`;
+const INTERRUPTED = { code: "interrupted", message: "The page was left before the reply came." };
+
+/** Those of earlier visits and of other tabs too. */
+export function storedAttempts(): Map<string, Attempt> {
+  try {
+    const entries: [string, Attempt][] = JSON.parse(localStorage.getItem(ITEM) ?? "[]");
+    return new Map(
+      entries
+        .filter(([, attempt]) => isRecent(attempt))
+        .map(([slug, attempt]) => [
+          slug,
+          attempt.phase === "sending" ? { ...attempt, phase: "unsure", failure: INTERRUPTED } : attempt,
+        ]),
+    );
+  } catch {
+    return new Map();
+  }
+}
+
+export function record(slug: string, attempt: Attempt | undefined): void {
+  const put = (attempts: Map<string, Attempt>, value: Attempt | undefined): Map<string, Attempt> => {
+    attempts.delete(slug);
+    return value ? attempts.set(slug, value) : attempts;
+  };
+  try {
+    const stored = put(storedAttempts(), attempt?.phase === "refused" ? undefined : attempt);
+    localStorage.setItem(ITEM, JSON.stringify([...stored]));
+  } catch {
+    // With storage blocked, the server's refusal of a second live run still holds.
+  }
+  update({ attempts: put(new Map(state.attempts), attempt) });
+}
+
+/** Also if Tilde will not say how the run is going. */
+export function isUnderWay(attempt: Attempt | undefined): boolean {
+  if (attempt?.phase !== "started") return attempt?.phase === "sending";
+  return attempt.outcome.status === "running" || attempt.outcome.reason === UNREADABLE;
+}
+
+export function followedRuns(): Followed[] {
+  return [...state.attempts]
+    .flatMap(([slug, attempt]) => {
+      if (attempt.phase === "started" && isUnderWay(attempt)) return { slug, run: attempt.run };
+      return attempt.phase === "unsure" ? { slug } : [];
+    })
+    .slice(-MOST_FOLLOWED);
+}
+
+/** The attempts in the light of new facts. A refusal lasts only as long as the facts that it met. */
+export function reviewed({ rows, followed, agentProblems, sourceProblem }: Overview): Map<string, Attempt> {
+  const attempts = new Map<string, Attempt>();
+  for (const [slug, attempt] of state.attempts) {
+    const row = rows.find((candidate) => candidate.slug === slug);
+    if (!row || !isRecent(attempt)) continue;
+    if (attempt.phase === "refused") {
+      const grounds = JSON.stringify([row.detail, row.edition, row.liveRun?.startedAt, agentProblems, sourceProblem]);
+      if ((attempt.grounds ?? grounds) === grounds) attempts.set(slug, { ...attempt, grounds });
+    } else if (attempt.phase === "started") {
+      const { sessionId } = attempt.run;
+      const listed = [row.liveRun, row.lastRun].find((run) => run?.sessionId === sessionId);
+      attempts.set(slug, { ...attempt, outcome: followed[sessionId] ?? listed ?? attempt.outcome });
+    } else attempts.set(slug, attempt);
+  }
+  return attempts;
+}
+
+function isRecent({ at }: Attempt): boolean {
+  return Date.now() - at < REMEMBER_MS;
+}

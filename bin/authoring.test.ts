@@ -224,3 +224,18 @@ test("under its own bin, a user's text stays as it is written", async () => {
     expect.stringContaining("| Run openbot routine status {{now}}."),
   ]);
 });
+
+test("migrate counts only the files that stay in schedules/, and gives advice that empties it", async () => {
+  const cwd = tempProject(
+    {
+      "schedules/a.ts": 'import { X } from "../lib.js";\nexport default { cron: "0 9 * * *", content: X };',
+      "lib.ts": "export const X = process.env.X;",
+      "schedules/notes.txt": "Notes.",
+      "schedules/b.md": markdownRoutine("0 9 * * *", "Go.", "environments: [live]"),
+    },
+    { "package.json": JSON.stringify({ openbot: { routines: { environments: { live: {} } } } }) },
+  );
+  const { stdout, stderr } = await runCli(["migrate"], { cwd });
+  expect(stdout).toMatch(/Moved 1 schedule\..*2 files left/s);
+  expect(stderr).toMatch(/notes\.txt\n.*Move or remove it/);
+});

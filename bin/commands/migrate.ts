@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { migrateSchedules } from "../../compiler/edit/migrate.js";
 import { plural } from "../../runtime/base/text.js";
 import { showReports } from "../output/diagnostics.js";
@@ -9,9 +10,11 @@ export async function migrate(flags: CommonFlags & { dryRun?: boolean }): Promis
   const settings = settingsOf(flags);
   const { moved, reports } = await migrateSchedules(settings, flags.dryRun ?? false);
   const diagnostics = showReports(reports, settings.root, flags.json);
-  const left = [...new Set(diagnostics.map(({ file }) => file))];
+  // A reason may lie in a file that a schedule imports.
+  const top = `${posix.join(settings.agentDir, "schedules")}/`.toLowerCase();
+  const left = new Set(diagnostics.map(({ file }) => file).filter((file) => file.toLowerCase().startsWith(top)));
   const text = (): string => {
-    if (moved.length + left.length === 0) return `There are no schedules in ${settings.agentDir}/schedules.`;
+    if (moved.length + diagnostics.length === 0) return `There are no schedules in ${settings.agentDir}/schedules.`;
     return [
       ...moved.map(({ from, to }) => `${from} -> ${to}`),
       `${flags.dryRun ? "Would move" : "Moved"} ${plural(moved.length, "schedule")}.`,
@@ -22,12 +25,10 @@ export async function migrate(flags: CommonFlags & { dryRun?: boolean }): Promis
             ),
           ]
         : []),
-      ...(left.length > 0
-        ? [
-            `${plural(left.length, "file")} left untouched, for the reasons above. Builds fail until schedules/ is gone.`,
-          ]
+      ...(left.size > 0
+        ? [`${plural(left.size, "file")} left untouched, for the reasons above. Builds fail until schedules/ is gone.`]
         : []),
     ].join("\n");
   };
-  return { json: { moved, diagnostics }, text, failed: left.length > 0 };
+  return { json: { moved, diagnostics }, text, failed: diagnostics.length > 0 };
 }

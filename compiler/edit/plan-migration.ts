@@ -38,7 +38,9 @@ export const LITTER = /^(?:\.DS_Store|\.gitkeep|\.keep|Thumbs\.db|desktop\.ini)$
 /** Finds each of Eve's schedules that compiles, as a routine, to the same cron and prompt. It writes nothing. */
 export async function planMigration(folder: AgentFolder): Promise<Plan> {
   const top = [...folder.list(".").keys()].find((name) => name.toLowerCase() === "schedules") ?? "schedules";
-  const { files, problems } = discover(folder, top);
+  const { files, problems: strays } = discover(folder, top);
+  // A build's advice, to rename such a file so that it is ignored, would not rid the project of schedules/.
+  const problems = strays.filter(({ code }) => code !== "file-type");
   const present = discover(folder);
   const blocked = present.problems.filter(({ code }) => code === "symlink" || code === "routines-folder");
   if (blocked.length > 0) return { top, moves: [], problems: blocked };
@@ -102,8 +104,9 @@ async function planMove(
   const surroundings = { includes: new Includes(folder), environment: undefined };
   const [validated] = await validateDrafts(await readDrafts([to], scopes, problems), surroundings);
   const draft = validated?.draft;
-  // A warning does not keep a file back: the next build gives it.
-  problems.push(...(validated?.problems.filter((problem) => !isWarning(problem)) ?? []));
+  // Neither a warning nor what depends on the environment keeps a file back: the next build judges those.
+  const faults = validated?.problems.filter((problem) => !isWarning(problem) && problem.code !== "environment-unknown");
+  problems.push(...(faults ?? []));
   refuseNeighbours([...(draft?.imports ?? [])].map((file) => [file.path, from.file]));
   if (!draft || problems.length > 0) throw new Refusal(...problems.map((problem) => inOriginal(problem, to, from)));
   if (eve && (draft.fields.get("cron") !== eve.cron || draft.fields.get("prompt") !== eve.prompt)) {

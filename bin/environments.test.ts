@@ -118,3 +118,10 @@ test("diff compares the base's environment, gives cadences and no prompt, and wr
     "manifest-missing",
   );
 });
+
+test("diff shows no line of a prompt, not even with a warning", async () => {
+  const cwd = tempProject({ "routines/a.md": markdownRoutine("0 9 * * *", "Count the herons on {{date}}.") });
+  await runCli(["build"], { cwd });
+  const { stderr } = await runCli(["diff", MANIFEST], { cwd });
+  expect([stderr.includes("routines/a.md:5:21"), stderr.includes("herons")]).toEqual([true, false]);
+});

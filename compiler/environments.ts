@@ -3,6 +3,10 @@ import { formatBytes, LIMITS } from "../runtime/base/limits.js";
 
 export type Environments = Readonly<Record<string, Readonly<Record<string, string>>>>;
 
+export const VALUE_REFERENCE = /\{\{[^\S\n]{0,20}vars\.([^\s{}]{1,200})[^\S\n]{0,20}\}\}/g;
+export const VALUES_IN_PROMPTS =
+  "Values go only into prompts and included files. For a routine that differs in more, write one for each environment, and name that in its environments field.";
+
 type Fault = [message: string, hint: string];
 
 const NAME = new RegExp(`^\\w[\\w-]{0,${LIMITS.nameLength - 1}}$`);

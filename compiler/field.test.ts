@@ -36,6 +36,14 @@ const others = [
   withField("warning", 'labels: { channel: "{{vars.channel}}" }', { says: "only into prompts" }),
   withPrompt("clean", "Like this:\n\n```html\n<h1>{{ title }}</h1>\n\n{% if a %}\n```"),
   withPrompt("clean", "1. Like this:\n\n   ~~~\n   {{ title }}\n   ~~~"),
+  withPrompt("clean", "- Reply\n  - as:\n    ```json\n    [{{a}},\n\n    {{b}}]\n    ```"),
+  ...["{vars.channel}", "${vars.channel}", "{{vars.channel}", "{{\nvars.channel }}"].map((typed) =>
+    withPrompt("warning", `Post in ${typed}.`, "two braces.*backticks"),
+  ),
+  withCron("error", "{{vars.cron}}", "only into prompts"),
+  ...['timezone: "{{ vars.zone }}"', "enabled: {{vars.on}}", 'include: ["{{vars.tone}}.md"]'].map((field) =>
+    withField("error", field, { says: "only into prompts" }),
+  ),
   withPrompt("clean", "Like this:\n\n    {{ title }}"),
   withPrompt("clean", "Keep `` `{{vars.a}}` `` and `${{ github.sha }}`."),
   withPrompt("clean", 'Answer {"a": {"b": 1}} or {{"a": 1}}, for 5{%} of ${NAME}.'),

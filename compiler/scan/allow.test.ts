@@ -141,3 +141,12 @@ test("a frame hides the values and keeps the rest of its line", async () => {
     ],
   ]);
 });
+
+test.each([`${GITHUB_TOKEN}@`, `${GITHUB_TOKEN}:x-oauth-basic@`, `${"sk"}-ant-api03-Zx81kLmQp72NvB5tYc93HdFw:@`])(
+  "a known credential as a URL's user cannot be waived (%#)",
+  async (login) => {
+    expect(await diagnosticsOf(`Clone https://${login}git.acme.io/a`, "allow: [example-secret]")).toMatchObject([
+      { code: "secret", hint: expect.not.stringContaining("example-secret") },
+    ]);
+  },
+);

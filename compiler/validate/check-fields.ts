@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { LIMITS } from "../../runtime/base/limits.js";
 import { didYouMean, nearest } from "../../runtime/base/text.js";
 import { PROBLEMS_PER_FILE, type Problem } from "../diagnostics/problem.js";
+import { VALUE_REFERENCE, VALUES_IN_PROMPTS } from "../environments.js";
 import { type Draft, UNREAD } from "../read/draft.js";
 import { findHidden } from "./characters.js";
 import { FIELD_SCHEMAS, type FieldName, type Fields, isField } from "./fields.js";
@@ -73,6 +74,9 @@ const WRONG_TYPE: Record<FieldName, Wording> = {
   ],
 };
 
+/** In these, a reference to a value is filled in, or stays as text with a warning. */
+const TEXTS: FieldName[] = ["prompt", "description", "labels"];
+
 /** The fields that are known and have the right type. The rest become problems. */
 export function checkFields(draft: Draft, problems: Problem[]): Fields {
   const fields: Record<string, unknown> = {};
@@ -118,6 +122,11 @@ function valueProblem(draft: Draft, key: FieldName, value: unknown): Problem | u
     hint,
     at: draft.placeOf([key]),
   });
+  if (
+    !TEXTS.includes(key) &&
+    [value].flat().some((item) => typeof item === "string" && item.search(VALUE_REFERENCE) >= 0)
+  )
+    return wrong(`A value cannot stand in ${key}.`, VALUES_IN_PROMPTS);
   if (!v.is(FIELD_SCHEMAS[key], value) || (key === "labels" && Array.isArray(value))) return wrong(...WRONG_TYPE[key]);
   if (key !== "description") return undefined;
   const line = (value as string).trim();

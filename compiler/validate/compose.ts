@@ -1,10 +1,10 @@
 // Puts a prompt together from its own text, its included files and the environment's values.
 import { nearest } from "../../runtime/base/text.js";
 import { PROBLEMS_PER_FILE, type Problem, Refusal } from "../diagnostics/problem.js";
+import { VALUE_REFERENCE } from "../environments.js";
 import type { Environment } from "../read/environment.js";
 import type { Origin, Passage } from "../read/passage.js";
 import { normalise, requireFit } from "./prompt.js";
-import { VALUE_REFERENCE } from "./templates.js";
 
 /** A stretch of a passage. */
 interface Piece {

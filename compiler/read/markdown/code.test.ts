@@ -12,7 +12,7 @@ test("an outline gives the answer that remark gives for the whole prompt", () =>
     fc.property(prompts, (pieces) => {
       const text = pieces
         .join("")
-        .replace(/[ \t]+$/gm, "")
+        .replace(/[ \t]+$|^[ \t]+(?=```|~~~)/gm, "")
         .trim();
       const offsets = [...text.matchAll(/\{\{a/g)].map(({ index }) => index);
       fc.pre(offsets.length > 0);

@@ -29,7 +29,9 @@ export function firstOutsideCode(text: string, offsets: number[]): number {
 function outlineOf(text: string, offsets: number[]): string {
   const marked = [-1, ...offsets]
     .map((offset, index) => text.slice(offset + 1, offsets[index]).replace(WORDS, "x"))
-    .join(MARK);
+    .join(MARK)
+    // remark is not told of lists, so it would not know a fence inside a nested one.
+    .replace(/^[ \t]+(?=```|~~~)/gm, "");
   // Only a fence reaches past a blank line, and nothing reaches back past one.
   const end = marked.indexOf("\n\n", marked.lastIndexOf(MARK));
   return marked

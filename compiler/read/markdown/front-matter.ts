@@ -1,6 +1,7 @@
 import { constructFromEvents, EVENT_ID, type Event, getScalarValue, parseEvents, YAMLException } from "js-yaml";
 import { placeIn, refuse, type Span } from "../../diagnostics/problem.js";
 import type { Source } from "../../discover/source.js";
+import { VALUES_IN_PROMPTS } from "../../environments.js";
 
 export interface FrontMatter {
   fields: Map<string, unknown>;
@@ -46,6 +47,12 @@ export function parseFrontMatter(source: Source, authored: string, offset: numbe
     documents = constructFromEvents(events, { source: text });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
+    // Without quotes, YAML takes a reference to a value for a mapping inside a mapping.
+    const value = /(?<=:[ \t])\{\{ ?vars\./.exec(text);
+    if (value) {
+      const at = placeIn(source, { start: offset + value.index, end: offset + value.index + value[0].length });
+      refuse(at, "front-matter-syntax", "A value cannot stand in the front matter.", VALUES_IN_PROMPTS);
+    }
     const start = offset + Math.min(error.mark?.position ?? 0, text.length);
     refuse(
       placeIn(source, { start, end: start }),

@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { launch } from "./launch.js";
 
-launch("openbot-routine");
+launch("openbot-routine", process.argv.slice(2));

@@ -39,7 +39,7 @@ interface Batch {
 }
 
 /** Sources are held a batch at a time, so that memory follows the prompts and not the files. */
-const [BATCH_FILES, BATCH_LENGTH] = [128, 256 * 1024];
+const [BATCH_FILES, BATCH_LENGTH] = [32, 256 * 1024];
 
 export async function compileFiles(
   files: RoutineFile[],
@@ -64,6 +64,8 @@ export async function compileFiles(
       const slug = slugs.get(path) as string;
       keep(toCompiled(createRoutine(project.agentId, { slug, ...validated.content, source: path }), validated));
     }
+    // A dev server that runs this must go on answering.
+    if (drafts.length > 0 && done < files.length) await new Promise(setImmediate);
     for (const report of await toReports([...new Set(problems)])) reports.push(report);
     // Scans and digests take most of the time, so a project on course to pass the limit is measured without them.
     if (!isKnownToFit && (textBytes / done) * files.length > LIMITS.totalTextBytes) {

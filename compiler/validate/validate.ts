@@ -57,8 +57,9 @@ export function checkDraft(draft: Draft, surroundings: Surroundings): Validated 
   if (overlap === "allow") checked.content.overlap = overlap;
   if (cron !== undefined) {
     attempt(checked, "cron", () => {
-      checked.content.cron = parseCron(cron).canonical;
-      for (const warning of cronWarnings(cron))
+      const parsed = parseCron(cron);
+      checked.content.cron = parsed.canonical;
+      for (const warning of cronWarnings(cron, parsed))
         problems.push({ ...warning, severity: "warning", at: draft.placeOf(["cron"]) });
     });
   }

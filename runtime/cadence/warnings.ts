@@ -133,9 +133,10 @@ function rewritten(texts: FieldTexts, spec: FieldSpec, text: string): string {
 }
 
 /** The likely mistakes in a valid cron, as its author wrote it. */
-export function cronWarnings(text: string): CronWarning[] {
-  const [texts, cron] = [splitFields(text), parseCron(text)];
-  return CHECKS.flatMap((check) => check(texts, cron) ?? []).map(({ message, advice, same }) => ({
+export function cronWarnings(text: string, cron: Cron = parseCron(text)): CronWarning[] {
+  const texts = splitFields(text);
+  const doubts = CHECKS.map((check) => check(texts, cron)).filter((doubt) => doubt !== undefined);
+  return doubts.map(({ message, advice, same }) => ({
     code: "cron-doubtful",
     message,
     hint: `${advice} If it is right as it is, write ${rewritten(texts, ...same)}.`,

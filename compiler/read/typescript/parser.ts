@@ -4,7 +4,7 @@ import { LIMITS } from "../../../runtime/base/limits.js";
 import { type Problem, placeIn, refuse } from "../../diagnostics/problem.js";
 import type { Source } from "../../discover/source.js";
 import type { Module, Parsed } from "./module.js";
-import { type ParseRequest, parseModule } from "./parse.js";
+import type { ParseRequest } from "./parse.js";
 
 // Deep nesting of any kind overflows oxc's native stack, which no `catch` survives. A file with this few words and
 // symbols cannot nest that deep; a larger one is parsed in a child process.
@@ -12,13 +12,14 @@ const SAFE_TOKENS = 1000;
 const CHILD_TIMEOUT_MS = 20_000;
 
 export class Parser {
+  #oxc: typeof import("./parse.js") | undefined;
   #child: ChildProcess | undefined;
   /** The child takes one file at a time, so that a crash has one cause. */
   #queue: Promise<unknown> = Promise.resolve();
 
   async parse(source: Source): Promise<Module> {
     const request: ParseRequest = { lang: /ts$/i.test(source.path) ? "ts" : "js", text: source.text };
-    const parsed = await (isSmall(source.text) ? parseModule(request, false) : this.#enqueue(request, source.file));
+    const parsed = await (isSmall(source.text) ? this.#parseHere(request) : this.#enqueue(request, source.file));
     if (parsed && "module" in parsed) return parsed.module;
     if (!parsed || "tooDeep" in parsed) refuseDepth(parsed ? placeIn(source, parsed.tooDeep) : source.file);
     const { syntaxError } = parsed;
@@ -31,6 +32,12 @@ export class Parser {
   close(): void {
     this.#child?.kill("SIGKILL");
     this.#child = undefined;
+  }
+
+  async #parseHere(request: ParseRequest): Promise<Parsed> {
+    // A project of Markdown alone never loads oxc.
+    this.#oxc ??= await import("./parse.js");
+    return this.#oxc.parseModule(request, false);
   }
 
   #enqueue(request: ParseRequest, file: string): Promise<Parsed | undefined> {

@@ -26,29 +26,34 @@ const AGENT = {
 const project = (files = AGENT) => tempProject(files, { "main.js": "export const x = 1;", "index.html": "<p>Hi</p>" });
 const manifestIn = (root, folder = "out") => join(root, folder, "routines.manifest.json");
 
-const esbuildOptions = (root) => ({
+const esbuildOptions = (root, options) => ({
   absWorkingDir: root,
   entryPoints: ["main.js"],
   outdir: "out",
   bundle: true,
   logLevel: "silent",
-  plugins: [esbuildPlugin()],
+  plugins: [esbuildPlugin(options)],
 });
 // Rollup alone has no working folder of its own.
-const rollupOptions = (root) => ({
+const rollupOptions = (root, options) => ({
   input: join(root, "main.js"),
-  plugins: [rollupPlugin({ root })],
+  plugins: [rollupPlugin({ root, ...options })],
   output: { dir: join(root, "out") },
 });
-const rolldownOptions = (root) => ({ cwd: root, input: "main.js", plugins: [rollupPlugin()], output: { dir: "out" } });
-const tsdownOptions = (root) => ({
+const rolldownOptions = (root, options) => ({
+  cwd: root,
+  input: "main.js",
+  plugins: [rollupPlugin(options)],
+  output: { dir: "out" },
+});
+const tsdownOptions = (root, options) => ({
   cwd: root,
   config: false,
   entry: "main.js",
   outDir: "out",
   clean: false,
   logLevel: "silent",
-  plugins: [rollupPlugin()],
+  plugins: [rollupPlugin(options)],
 });
 const viteOptions = (root, build = {}) => ({
   root,
@@ -60,11 +65,11 @@ const viteOptions = (root, build = {}) => ({
 const twoSteps = async (start, { output, ...input }) => (await start(input)).write(output);
 
 const BUILDS = {
-  esbuild: (root) => esbuild.build(esbuildOptions(root)),
-  rollup: (root) => twoSteps(rollup.rollup, rollupOptions(root)),
-  rolldown: (root) => twoSteps(rolldown.rolldown, rolldownOptions(root)),
-  tsdown: (root) => tsdown.build(tsdownOptions(root)),
-  vite: (root) => vite.build(viteOptions(root)),
+  esbuild: (root, options) => esbuild.build(esbuildOptions(root, options)),
+  rollup: (root, options) => twoSteps(rollup.rollup, rollupOptions(root, options)),
+  rolldown: (root, options) => twoSteps(rolldown.rolldown, rolldownOptions(root, options)),
+  tsdown: (root, options) => tsdown.build(tsdownOptions(root, options)),
+  vite: (root, options) => vite.build({ ...viteOptions(root), plugins: [vitePlugin(options)] }),
 };
 
 describe.each(Object.entries(BUILDS))("%s", (name, build) => {
@@ -82,6 +87,18 @@ describe.each(Object.entries(BUILDS))("%s", (name, build) => {
     for (const { code, message, file } of diagnostics)
       for (const text of [code, message, file]) expect(error.message).toContain(text);
     expect(existsSync(manifestIn(root))).toBe(false);
+  });
+
+  test("builds the environment that its option names", async () => {
+    const root = project({ "routines/a.md": markdownRoutine("0 9 * * *", "Post to {{vars.to}}.") });
+    const routines = { environments: { staging: { to: "#bots" }, production: { to: "#ops" } }, environment: "staging" };
+    writeFiles(root, { "package.json": JSON.stringify({ openbot: { routines } }) });
+    await build(root, { environment: "production" });
+    expect(JSON.parse(readFileSync(manifestIn(root)))).toMatchObject({
+      environment: "production",
+      routines: [{ prompt: "Post to #ops." }],
+    });
+    await expect(build(root, { environment: "prod" })).rejects.toThrow("environment-unknown");
   });
 
   test("leaves no manifest when the bundle fails", async () => {

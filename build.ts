@@ -87,6 +87,8 @@ function writeLicences(bundledFiles: string[]): void {
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8").trim() : ""}\n`;
   });
+  const protos = readFileSync("runtime/tilde/connect/proto/LICENSE", "utf8").trim();
+  notices.push(`Part of the contract of trytilde/tilde 5.10.0, as a generated client (Apache-2.0)\n\n${protos}\n`);
   const text = `This package bundles these libraries.\n\n${notices.join(`\n${"-".repeat(80)}\n\n`)}`;
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", text);
 }

@@ -11,7 +11,7 @@ import { connectionFault } from "../connection-fault.js";
 import type { ConnectAccess } from "./access.js";
 import { badReply, failureOf, type Purpose, type Reply } from "./failure.js";
 
-export const REQUESTS_AT_ONCE = 128;
+const REQUESTS_AT_ONCE = 128;
 const REPLY_BYTES = 16 * 1024 * 1024;
 /** A `Date` header has whole seconds, and takes time to arrive. */
 const CLOCK_TOLERANCE_MS = 2000;

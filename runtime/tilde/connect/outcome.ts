@@ -14,7 +14,7 @@ import { remoteOf } from "./routine.js";
 
 /** A thread is opened a moment before its run starts. */
 const RUN_APPEARS_MS = MINUTE_MS;
-/** A thread's events are read no further than this. */
+/** How many of a thread's first events are read, besides its last. */
 const MOST_EVENTS = 10_000;
 const NOT_STARTED = "Tilde could not start it, as the agent was offline or paused. Check that the agent is running.";
 
@@ -37,7 +37,10 @@ export async function readRun(
   // The routine's run is the thread's first. A person or a background tool may have started others since.
   let events = reply.recentActivity.toSorted((a, b) => Number(a.sequence - b.sequence));
   const isOurs = opensWithMarker(latest.objective) && (reply.session?.thread?.participants.length ?? 0) <= 1;
-  if (!isOurs && events.length >= PAGE_SIZE) events = await allEvents(chat, threadId, signal);
+  if (!isOurs && events.length >= PAGE_SIZE) {
+    const earlier = await firstEvents(chat, threadId, signal);
+    events = [...earlier, ...events.filter(({ sequence }) => sequence > (earlier.at(-1)?.sequence ?? 0))];
+  }
   const invocations = events.filter(({ kind }) => kind === "invocation.pending");
   const lines = endingLines(events, latest.invocationId).filter(
     ({ ending, invocationId }) =>
@@ -106,7 +109,7 @@ function endingLines(events: Activity[], latestId: string): Line[] {
   });
 }
 
-async function allEvents(chat: Chat, threadId: string, signal: AbortSignal | undefined): Promise<Activity[]> {
+async function firstEvents(chat: Chat, threadId: string, signal: AbortSignal | undefined): Promise<Activity[]> {
   const action = "read a run's events";
   const page = async (afterCursor: string): Promise<[Activity[], string]> => {
     const request = { threadId, afterCursor, limit: PAGE_SIZE };

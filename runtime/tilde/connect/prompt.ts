@@ -6,7 +6,7 @@ import type { Stamp } from "../../model/stamp.js";
 import { type Encoding, type Marker, markerText, SCHEDULED_AT, splitMarker } from "./marker.js";
 
 /** Tilde refuses a longer prompt, and cuts a longer rendering in silence. */
-export const STORED_BYTES = 8000;
+const STORED_BYTES = 8000;
 
 const LONGEST_TIME = "2027-01-04T09:00:00.000000000+00:00";
 const LONGEST_COMMIT = 64;

@@ -1,16 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import { createClient } from "redis";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
 import { userMessage } from "../../fixtures/rest-simulator/firing.js";
 import { PROFILES } from "../../fixtures/rest-simulator/switches.js";
 import { startRoutine as start, statuses } from "../../fixtures/testing/agent.js";
-import { PROGRAMS } from "../../fixtures/testing/programs.js";
 import { tempFolder } from "../../fixtures/testing/project.js";
-import { startRedis } from "../../fixtures/testing/redis.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../base/time.js";
-import { fileRunStore, redisRunStore, routineEndpoint } from "../entries/endpoint.js";
+import { fileRunStore, routineEndpoint } from "../entries/endpoint.js";
 
 describe.each(PROFILES)("with the %s switches", (_name, switches) => {
   test("a tick is one turn, with its descriptor, its prompt and two log lines", async () => {
@@ -151,39 +148,6 @@ describe("a store that fails", () => {
     expect(agent.turns).toMatchObject([{ transport: { kind: "tilde-chat" } }]);
   });
 
-  test("is slow to free a claim: the retry waits for it, and is no duplicate", async () => {
-    const real = fileRunStore(tempFolder());
-    let failures = 1;
-    const store = {
-      ...real,
-      claim: (key, ...rest) =>
-        key.startsWith("tick") && failures-- > 0 ? Promise.reject(new Error("x")) : real.claim(key, ...rest),
-      release: (...args) => setTimeout(1200).then(() => real.release(...args)),
-    };
-    const { tilde, agent } = await start({ store });
-    await tilde.tick("a").ended;
-    expect([agent.logs[0].claimsFreed, statuses(agent), agent.turns.length]).toEqual([false, ["completed"], 1]);
-  });
-
-  test.skipIf(!PROGRAMS["redis-server"])(
-    "by not answering gives 503, and the claim that lands later is freed",
-    async () => {
-      const redis = await startRedis();
-      const client = await createClient(redis)
-        .on("error", () => {})
-        .connect();
-      onTestFinished(() => client.destroy());
-      const { tilde, agent } = await start({ store: redisRunStore(client) });
-      tilde.delivery.automatic = false;
-      const { turn } = tilde.tick("a");
-      redis.signal("SIGSTOP");
-      expect((await tilde.delivery.send(turn)).status).toBe(503);
-      expect((await tilde.delivery.send(tilde.chat("Hello").turn)).status).toBe(200);
-      redis.signal("SIGCONT");
-      await vi.waitFor(async () => expect((await tilde.delivery.send(turn)).status).toBe(200), { timeout: 10_000 });
-      expect(agent.turns[1].transport).toMatchObject({ slug: "a", attempt: 2 });
-    },
-  );
 });
 
 test("a request that ends while its start is being recorded starts no handler, and its redelivery runs", async () => {

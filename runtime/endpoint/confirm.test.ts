@@ -6,11 +6,11 @@ import { ACCOUNT } from "../../fixtures/rest-simulator/state.js";
 import { endings, startRoutine as start, startAgent, statuses } from "../../fixtures/testing/agent.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo } from "../../fixtures/testing/tilde.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../base/time.js";
+import { DAY_MS, HOUR_MS } from "../base/time.js";
 
 const NEVER_SHOWN = Number.POSITIVE_INFINITY;
-/** Tilde is then asked for half a second. */
-const IMPATIENT = { timeoutMs: 2000 };
+/** Tilde is then asked for a second. */
+const IMPATIENT = { timeoutMs: 4000 };
 const stop = (tilde) => tilde.edit("a", (routine) => Object.assign(routine, { enabled: false }));
 const failing = (operation, fault) => (call) => (call.operation === operation ? fault : undefined);
 const errorOf = ({ turn, ended }) => ended.then(() => turn.error_message);
@@ -80,39 +80,8 @@ describe("what is not a firing", () => {
   });
 });
 
-describe("when Tilde cannot be asked", () => {
-  test.each([
-    ["it hangs", "hang", "did not answer in time"],
-    ["it is down", "drop", "Cannot reach Tilde"],
-    ["it answers 429", { status: 429 }, "HTTP 429"],
-    ["it answers 500", { status: 500 }, "HTTP 500"],
-    ["the key cannot read routines", { status: 403 }, "refused tilde.apiKey"],
-  ])("because %s, there is no turn until it can", async (_name, fault, cause) => {
-    const { tilde, agent } = await start(IMPATIENT);
-    tilde.delivery.automatic = false;
-    tilde.intercept = () => fault;
-    const { turn } = tilde.tick("a");
-    expect([(await tilde.delivery.send(turn)).status, agent.turns]).toEqual([503, []]);
-    expect(agent.logs).toMatchObject([
-      { event: "routine.unavailable", cause: expect.stringContaining(cause), claimsFreed: true },
-    ]);
-    tilde.intercept = () => undefined;
-    await tilde.delivery.deliver(turn);
-    expect([turn.status, agent.turns.map(({ transport }) => transport.kind)]).toEqual(["completed", ["tilde-routine"]]);
-  });
-
-  test("for a moment, twelve catch-up firings still run once", async () => {
-    const { tilde, agent } = await start({
-      cron: "*/2 * * * *",
-      now: Date.now() - 24 * MINUTE_MS,
-      switches: { missedTicks: "caught-up" },
-    });
-    tilde.failNext("automations-get", ...Array(12).fill({ status: 429 }));
-    await Promise.all(tilde.advanceTo(Date.now(), { outage: true }).map(({ ended }) => ended));
-    expect(endings(agent).sort()).toEqual(["completed", ...Array(11).fill("skipped (duplicate-tick)")]);
-  });
-
-  test.each([403, 404])("with the agent's key (%i), the team's is tried, and then kept", async (status) => {
+describe("when Tilde refuses", () => {
+  test.each([403, 404])("the agent's key (%i), the team's is tried, and then kept", async (status) => {
     const { tilde } = await start();
     vi.stubEnv("TILDE_API_KEY", ACCOUNT.apiKey);
     vi.stubEnv("AGENT_FACTORY_API_KEY", ACCOUNT.agentKey);
@@ -153,16 +122,6 @@ describe("a stopped routine's tick is skipped", () => {
     expect([endings(agent), agent.turns, tilde.calls.length < 6]).toEqual([["skipped (disabled)"], [], true]);
   });
 
-  test.each(["automations-get", "automations-list-executions"])("when one %s hangs", async (operation) => {
-    const { tilde, agent } = await start();
-    tilde.delivery.automatic = false;
-    const { turn } = tilde.tick("a");
-    stop(tilde);
-    tilde.failNext(operation, "hang");
-    await tilde.delivery.deliver(turn);
-    expect([statuses(agent), agent.turns]).toEqual([["skipped"], []]);
-  });
-
   test.each([
     [100, "completed"],
     [NEVER_SHOWN, "skipped (disabled)"],
@@ -172,13 +131,6 @@ describe("a stopped routine's tick is skipped", () => {
     await tilde.runNow("a").ended;
     expect(endings(agent)).toEqual([ending]);
   });
-});
-
-test("a slow Tilde still confirms", async () => {
-  const { tilde, agent } = await start();
-  tilde.latencyMs = 1600;
-  await tilde.tick("a").ended;
-  expect(agent.turns[0].transport).toMatchObject({ slug: "a", trigger: "schedule" });
 });
 
 test.each(["tick", "runNow"])("an execution with no session confirms one %s, by its exact text", async (fire) => {

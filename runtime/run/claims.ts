@@ -8,6 +8,7 @@ import type { RunStore } from "./stores/run-store.js";
 const STORE_MS = 2000;
 /** How long an answer waits for the store to be tidied. The work goes on after that. */
 const TIDY_MS = 1000;
+const LAZY = { durable: false };
 
 /** The part of a key after its kind. */
 export function digestOf(...parts: string[]): string {
@@ -32,9 +33,18 @@ export class Claims {
     return value === undefined ? undefined : JSON.parse(value || "{}");
   }
 
+  async isEmpty(key: string): Promise<boolean> {
+    return (await this.#read(key)) === "";
+  }
+
   /** Claims a key for this delivery alone, until `free`. */
-  take(key: string, ttlMs: number, content: object = {}): Promise<boolean> {
-    return this.#hold(key, this.#value(content), ttlMs);
+  take(key: string, ttlMs: number): Promise<boolean> {
+    return this.#hold(key, this.#value({}), ttlMs);
+  }
+
+  /** As `take`, and it outlasts a power cut. */
+  gate(key: string, ttlMs: number, content: object): Promise<boolean> {
+    return this.#hold(key, this.#value(content), ttlMs, { durable: true });
   }
 
   /** Claims a key for every delivery that names this owner, until one of them calls `free`. */
@@ -48,7 +58,7 @@ export class Claims {
 
   /** Claims a key for good, and gives what it then holds, whoever wrote that. */
   async settle<Content extends object>(key: string, ttlMs: number, content: Content): Promise<Partial<Content>> {
-    if (await within(STORE_MS, this.#store.claim(key, this.#value(content), ttlMs))) return content;
+    if (await within(STORE_MS, this.#store.claim(key, this.#value(content), ttlMs, LAZY))) return content;
     return (await this.read<Content>(key)) ?? {};
   }
 
@@ -61,7 +71,7 @@ export class Claims {
   /** Not atomic: for a moment the key is empty. */
   async replace(key: string, ttlMs: number, content: object): Promise<void> {
     const value = this.#value(content);
-    const claim = (): Promise<boolean> => within(STORE_MS, this.#store.claim(key, value, ttlMs));
+    const claim = (): Promise<boolean> => within(STORE_MS, this.#store.claim(key, value, ttlMs, LAZY));
     if (!(await claim())) await this.clear(key).then(claim);
   }
 
@@ -93,8 +103,8 @@ export class Claims {
     );
   }
 
-  async #hold(key: string, value: string, ttlMs: number): Promise<boolean> {
-    const claim = { key, value, settled: this.#store.claim(key, value, ttlMs) };
+  async #hold(key: string, value: string, ttlMs: number, options = LAZY): Promise<boolean> {
+    const claim = { key, value, settled: this.#store.claim(key, value, ttlMs, options) };
     this.#held.push(claim);
     const won = await within(STORE_MS, claim.settled);
     if (!won) this.#held = this.#held.filter((other) => other !== claim);

@@ -31,11 +31,11 @@ export async function admitFiring(entry: Entry, arrival: FiringArrival): Promise
   const redelivered = await leaseTurn(entry, run);
   if (redelivered) return redelivered;
 
-  const [attempt, lastCompletedAt] = await Promise.all([
+  const [firing, attempt, lastCompletedAt] = await Promise.all([
+    arrival.identify(),
     entry.readAttempt(),
     readLastCompleted(claims, entry.services.agentId, routineId),
   ]);
-  const firing = await arrival.identify();
   if (firing.kind === "refusal") {
     // The session holds a routine's prompt, which a continuation would run as chat.
     if (firing.reason === "unknown-routine")

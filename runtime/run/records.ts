@@ -36,7 +36,8 @@ export type Standing = Ending | { status: "suspended" };
 
 /** Undefined while the run's first turn is live, or if its process died. */
 export async function readStanding(claims: Claims, { run, ending }: StartedRecord): Promise<Standing | undefined> {
-  return (await claims.read<Standing>(`ending-${run}`)) ?? ending;
+  const standing = await claims.read<Standing>(`ending-${run}`);
+  return standing?.status ? standing : ending;
 }
 
 /** A store cannot replace a value atomically. So there are two places for it, and a write takes the older. */

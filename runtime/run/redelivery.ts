@@ -24,7 +24,8 @@ export async function leaseTurn(entry: Entry, turn: string): Promise<Admission |
     const started = await claims.read<StartedRecord>(`started-${turn}`);
     const isLast = performance.now() > deadline;
     if (!started) {
-      if (isLeased) return undefined;
+      // A lease that a power cut left empty has no holder, and no expiry that can be trusted.
+      if (isLeased || (await claims.isEmpty(`turn-${turn}`))) return undefined;
       if (isLast) throw new RoutineError(UNAVAILABLE_CODE, "Another delivery has this turn, and has not started it.");
     } else {
       // Release 0.1.0 kept no endings.

@@ -34,7 +34,7 @@ export async function start(entry: Entry, plan: Start): Promise<Admission> {
   const event: StartEvent = { transport, ...(standing && { continuation: true }) };
   const lease = plan.allowsOverlap ? undefined : new OverlapLease(claims, services.agentId, routineId, run);
   const passGate = async (ending?: Ending): Promise<boolean> =>
-    turn === undefined || claims.take(`started-${turn}`, plan.ttlMs, { run, ending } satisfies StartedRecord);
+    turn === undefined || claims.gate(`started-${turn}`, plan.ttlMs, { run, ending } satisfies StartedRecord);
   const loseGate = async (): Promise<Admission> => {
     // The overlap lease is the winner's too.
     claims.keep(() => true);

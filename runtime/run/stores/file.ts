@@ -54,7 +54,7 @@ export function fileRunStore(path: string): RunStore {
   }
 
   return {
-    async claim(key, value, ttlMs) {
+    async claim(key, value, ttlMs, { durable: flush = true } = {}) {
       if (Date.now() - sweptAt > HOUR_MS) {
         sweptAt = Date.now();
         // Housekeeping: what it misses, the next one gets.
@@ -62,8 +62,6 @@ export function fileRunStore(path: string): RunStore {
       }
       const [file, scratch] = [fileOf(key), join(folder, randomUUID() + SCRATCH)];
       const create = (): Promise<boolean> => unlessTaken(link(scratch, file));
-      // A short claim is a lease, which may as well die with the machine. A long one must outlast a power cut.
-      const flush = ttlMs > HOUR_MS;
       const write = (): Promise<void> =>
         writeFile(scratch, JSON.stringify({ value, expiresAt: Date.now() + ttlMs } satisfies Claim), { flush });
       try {
@@ -107,7 +105,7 @@ function requireLastingDisk(folder: string): void {
   }
 }
 
-/** A file's name is kept in its folder, which is written to disk apart from the file. Windows cannot sync one. */
+/** Puts a claim's name on disk, and with it those of all earlier claims. Windows cannot sync a folder. */
 async function syncFolder(folder: string): Promise<void> {
   if (process.platform === "win32") return;
   const handle = await open(folder, "r");

@@ -1,7 +1,7 @@
-export { routineEndpoint } from "../endpoint/endpoint.js";
-export type { EndpointOptions } from "../endpoint/options.js";
-export { type RunnerOptions, routineRunner } from "../endpoint/runner.js";
-export type { RunnerContext } from "../endpoint/runner-context.js";
+export type { RunnerContext } from "../endpoint/connect/context.js";
+export { type RunnerOptions, routineRunner } from "../endpoint/connect/runner.js";
+export { routineEndpoint } from "../endpoint/rest/endpoint.js";
+export type { EndpointOptions } from "../endpoint/rest/options.js";
 export type { FailureReason, SkipReason, TerminalStatus } from "../model/ending.js";
 export type { FinishEvent, Hooks, LogEntry, Logger, StartEvent, TurnContext } from "../run/options.js";
 export { fileRunStore } from "../run/stores/file.js";

@@ -1,14 +1,14 @@
 // Takes a run on in a later turn, unless it has ended in a way that no turn may undo.
 import type { Ending } from "../model/ending.js";
 import type { Admission, ContinuationArrival } from "./arrival.js";
-import type { Entry } from "./entry.js";
+import type { Intake } from "./intake.js";
 import { causeOf } from "./observer.js";
 import { RECORD_TTL_MS, readStanding, type SessionRecord, type StartedRecord } from "./records.js";
 import { start } from "./start.js";
 
-export async function admitContinuation(entry: Entry, arrival: ContinuationArrival): Promise<Admission> {
-  const { claims } = entry;
-  const digest = entry.digest(arrival.sessionKey);
+export async function admitContinuation(intake: Intake, arrival: ContinuationArrival): Promise<Admission> {
+  const { claims } = intake;
+  const digest = intake.digest(arrival.sessionKey);
   let session: SessionRecord | undefined;
   let isRefused = false;
   try {
@@ -18,12 +18,12 @@ export async function admitContinuation(entry: Entry, arrival: ContinuationArriv
     if (arrival.hasMarker) throw error;
     // Most continuations are a chat's, which must not depend on the store.
     const cause = causeOf(error);
-    entry.services.observer.log("error", { event: "continuation.unchecked", ...entry.invocation.ids, cause });
+    intake.services.observer.log("error", { event: "continuation.unchecked", ...intake.invocation.ids, cause });
   }
   const isRoutines = session?.transport !== undefined || isRefused;
-  if (!arrival.hasMarker && (!isRoutines || (await arrival.isTakenOver()))) return entry.chat(true);
-  if (session?.transport) return resume(entry, session, arrival);
-  return entry.refuse({ reason: isRefused ? "unknown-routine" : "not-a-run", cause: "It continues no run." });
+  if (!arrival.hasMarker && (!isRoutines || (await arrival.isTakenOver()))) return intake.chat(true);
+  if (session?.transport) return resume(intake, session, arrival);
+  return intake.refuse({ reason: isRefused ? "unknown-routine" : "not-a-run", cause: "It continues no run." });
 }
 
 interface Resumption extends Partial<Pick<ContinuationArrival, "isReminder" | "isOff">> {
@@ -31,22 +31,22 @@ interface Resumption extends Partial<Pick<ContinuationArrival, "isReminder" | "i
   turn?: string;
 }
 
-export async function resume(entry: Entry, session: SessionRecord, resumption: Resumption): Promise<Admission> {
-  const { claims } = entry;
+export async function resume(intake: Intake, session: SessionRecord, resumption: Resumption): Promise<Admission> {
+  const { claims } = intake;
   // Release 0.1.0 knew neither zones nor earlier runs, and JSON drops what is undefined.
   const defaults = { timezone: "UTC", scheduledAt: undefined, lastCompletedAt: undefined };
   const transport = Object.freeze({ ...defaults, ...session.transport }) as NonNullable<SessionRecord["transport"]>;
-  const run = session.run ?? entry.digest(transport.sessionId);
+  const run = session.run ?? intake.digest(transport.sessionId);
   const started: StartedRecord | undefined = session.run
     ? await claims.read(`started-${run}`)
     : { run, ending: session.skipped && { status: "skipped", reason: session.skipped } };
-  if (!started) return entry.refuse({ reason: "unavailable", cause: "It continues a run that never started." });
+  if (!started) return intake.refuse({ reason: "unavailable", cause: "It continues a run that never started." });
 
   const found = await readStanding(claims, started);
   const known = found?.status === "suspended" ? undefined : found;
   if (known?.status === "skipped" || known?.status === "needs-interaction") {
     const { status, reason } = known;
-    entry.services.observer.log("info", { event: "continuation.refused", ...entry.invocation.ids, status, reason });
+    intake.services.observer.log("info", { event: "continuation.refused", ...intake.invocation.ids, status, reason });
     await claims.free();
     return { kind: "ended", ending: { status, reason, scheduledAt: transport.scheduledAt } };
   }
@@ -54,7 +54,7 @@ export async function resume(entry: Entry, session: SessionRecord, resumption: R
   // Until this turn ends, a redelivery must ask whether it lives.
   if (found?.status === "suspended") await claims.clear(`ending-${run}`);
   const unknown: Ending = session.run ? { status: "failed", reason: "abandoned" } : { status: "completed" };
-  return start(entry, {
+  return start(intake, {
     transport,
     run,
     turn: resumption.turn,

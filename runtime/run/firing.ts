@@ -3,7 +3,7 @@ import { RoutineError } from "../base/errors.js";
 import { UNAVAILABLE_CODE } from "../model/ending.js";
 import type { Admission, Firing, FiringArrival } from "./arrival.js";
 import { resume } from "./continuation.js";
-import type { Entry } from "./entry.js";
+import type { Intake } from "./intake.js";
 import { misfireOf, recordTtlMs } from "./misfire.js";
 import { RECORD_TTL_MS, readLastCompleted, type SessionRecord } from "./records.js";
 import { leaseTurn } from "./redelivery.js";
@@ -12,40 +12,40 @@ import type { RoutineTransport } from "./transport.js";
 
 const HAD_ITS_RUN = { reason: "not-a-run", cause: "This session has had its run." } as const;
 
-export async function admitFiring(entry: Entry, arrival: FiringArrival): Promise<Admission> {
-  const { claims } = entry;
+export async function admitFiring(intake: Intake, arrival: FiringArrival): Promise<Admission> {
+  const { claims } = intake;
   const { routineId } = arrival;
-  const [sessionKey, text] = [`session-${entry.digest(arrival.sessionKey)}`, entry.digest(arrival.text.trimEnd())];
-  entry.countFailuresOf([routineId, ...arrival.turnKey]);
-  let run = entry.digest(routineId, ...arrival.turnKey);
+  const [sessionKey, text] = [`session-${intake.digest(arrival.sessionKey)}`, intake.digest(arrival.text.trimEnd())];
+  intake.countFailuresOf([routineId, ...arrival.turnKey]);
+  let run = intake.digest(routineId, ...arrival.turnKey);
 
   const session = await claims.read<SessionRecord>(sessionKey);
   // Events may share a session. Any other has one firing, which may come again under a new message id.
   const hasEvents = session?.transport?.trigger === "event";
   if (session && session.run !== run) {
-    if (session.run === undefined) return (await leaseTurn(entry, run)) ?? claimedByEarlierRelease(entry, session);
-    if (arrival.resumes) return (await leaseTurn(entry, run)) ?? resume(entry, session, { turn: run });
-    if (!hasEvents && session.text !== text) return entry.refuse(HAD_ITS_RUN);
+    if (session.run === undefined) return (await leaseTurn(intake, run)) ?? claimedByEarlierRelease(intake, session);
+    if (arrival.resumes) return (await leaseTurn(intake, run)) ?? resume(intake, session, { turn: run });
+    if (!hasEvents && session.text !== text) return intake.refuse(HAD_ITS_RUN);
     if (!hasEvents) run = session.run;
   }
-  const redelivered = await leaseTurn(entry, run);
+  const redelivered = await leaseTurn(intake, run);
   if (redelivered) return redelivered;
 
   const [firing, attempt, lastCompletedAt] = await Promise.all([
     arrival.identify(),
-    entry.readAttempt(),
-    readLastCompleted(claims, entry.services.agentId, routineId),
+    intake.readAttempt(),
+    readLastCompleted(claims, intake.services.agentId, routineId),
   ]);
   if (firing.kind === "refusal") {
     // The session holds a routine's prompt, which a continuation would run as chat.
     if (firing.reason === "unknown-routine")
-      await claims.settle(`refused-${entry.digest(arrival.sessionKey)}`, RECORD_TTL_MS, {});
-    return entry.refuse(firing);
+      await claims.settle(`refused-${intake.digest(arrival.sessionKey)}`, RECORD_TTL_MS, {});
+    return intake.refuse(firing);
   }
-  if (!(await ownsInvocation(entry, firing, run)))
-    return entry.refuse({ reason: "not-a-run", cause: "The execution that it could be has had its run." });
+  if (!(await ownsInvocation(intake, firing, run)))
+    return intake.refuse({ reason: "not-a-run", cause: "The execution that it could be has had its run." });
 
-  const skipped = await misfireOf(entry, arrival, firing);
+  const skipped = await misfireOf(intake, arrival, firing);
   const record = {
     transport: transportOf(routineId, firing, attempt, lastCompletedAt),
     skipped,
@@ -59,7 +59,7 @@ export async function admitFiring(entry: Entry, arrival: FiringArrival): Promise
   if (hasEvents) await claims.replace(sessionKey, ttlMs, record);
   else if ((await claims.settle(sessionKey, ttlMs, record)).run !== run)
     throw new RoutineError(UNAVAILABLE_CODE, "Another message of this session arrived at the same time.");
-  return start(entry, { ...record, turn: run, ttlMs });
+  return start(intake, { ...record, turn: run, ttlMs });
 }
 
 export function transportOf(
@@ -84,14 +84,14 @@ export function transportOf(
 }
 
 /** A tick's claim keeps a scheduled firing to one run. This does so for the others, where they are only presumed. */
-async function ownsInvocation(entry: Entry, firing: Firing, run: string): Promise<boolean> {
+async function ownsInvocation(intake: Intake, firing: Firing, run: string): Promise<boolean> {
   if (firing.trigger === "schedule") return true;
-  const key = `invocation-${entry.digest(firing.invocationId)}`;
-  return (await entry.claims.settle(key, RECORD_TTL_MS, { owner: run })).owner === run || !firing.isPresumed;
+  const key = `invocation-${intake.digest(firing.invocationId)}`;
+  return (await intake.claims.settle(key, RECORD_TTL_MS, { owner: run })).owner === run || !firing.isPresumed;
 }
 
-async function claimedByEarlierRelease(entry: Entry, { transport }: SessionRecord): Promise<Admission> {
-  if (!transport) return entry.refuse(HAD_ITS_RUN);
-  await entry.claims.free();
+async function claimedByEarlierRelease(intake: Intake, { transport }: SessionRecord): Promise<Admission> {
+  if (!transport) return intake.refuse(HAD_ITS_RUN);
+  await intake.claims.free();
   return { kind: "duplicate" };
 }

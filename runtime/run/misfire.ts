@@ -1,6 +1,6 @@
 import type { SkipReason } from "../model/ending.js";
 import type { Firing, FiringArrival } from "./arrival.js";
-import type { Entry } from "./entry.js";
+import type { Intake } from "./intake.js";
 import { RECORD_TTL_MS } from "./records.js";
 
 /** A run's records outlast the time in which its tick could still start. */
@@ -9,7 +9,11 @@ export function recordTtlMs({ trigger, cadence, time }: Firing): number {
 }
 
 /** Why a firing must not run, if it must not. */
-export async function misfireOf(entry: Entry, arrival: FiringArrival, firing: Firing): Promise<SkipReason | undefined> {
+export async function misfireOf(
+  intake: Intake,
+  arrival: FiringArrival,
+  firing: Firing,
+): Promise<SkipReason | undefined> {
   const { trigger, cadence, time } = firing;
   if (firing.isSpare) return "not-due";
   if (firing.isOff && (trigger !== "manual" || firing.isPresumed)) return "disabled";
@@ -17,7 +21,7 @@ export async function misfireOf(entry: Entry, arrival: FiringArrival, firing: Fi
   if (occasion === undefined) return undefined;
   if (trigger === "schedule" && Date.now() - time.getTime() > cadence.graceMs(time)) return "late";
   // The tick stays with this session even if this delivery gives up: a release could land after a redelivery began.
-  const key = `tick-${entry.digest(arrival.routineId, occasion)}`;
-  const { owner } = await entry.claims.settle(key, recordTtlMs(firing), { owner: arrival.sessionKey });
+  const key = `tick-${intake.digest(arrival.routineId, occasion)}`;
+  const { owner } = await intake.claims.settle(key, recordTtlMs(firing), { owner: arrival.sessionKey });
   return owner === arrival.sessionKey ? undefined : "duplicate-tick";
 }

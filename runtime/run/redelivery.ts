@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { RoutineError } from "../base/errors.js";
 import { type Ending, UNAVAILABLE_CODE } from "../model/ending.js";
 import type { Admission } from "./arrival.js";
-import type { Entry } from "./entry.js";
+import type { Intake } from "./intake.js";
 import { BEAT_MS, ping } from "./liveness.js";
 import { readStanding, type StartedRecord } from "./records.js";
 
@@ -14,8 +14,8 @@ const RIVAL_MS = 3 * BEAT_MS;
  * Takes the lease on a turn that has not started, and gives undefined. For one that has, it gives the true answer.
  * A rival may yet give up, finish or prove dead, so this waits to see which.
  */
-export async function leaseTurn(entry: Entry, turn: string): Promise<Admission | undefined> {
-  const { claims } = entry;
+export async function leaseTurn(intake: Intake, turn: string): Promise<Admission | undefined> {
+  const { claims } = intake;
   const deadline = performance.now() + RIVAL_MS;
   let isLeased = false;
   let isAnswered: (() => Promise<boolean>) | undefined;
@@ -29,23 +29,23 @@ export async function leaseTurn(entry: Entry, turn: string): Promise<Admission |
       if (isLast) throw new RoutineError(UNAVAILABLE_CODE, "Another delivery has this turn, and has not started it.");
     } else {
       // Release 0.1.0 kept no endings.
-      if (started.run === undefined) return answer(entry, undefined);
+      if (started.run === undefined) return answer(intake, undefined);
       const standing = await readStanding(claims, started);
-      if (standing) return answer(entry, standing.status === "suspended" ? undefined : standing);
+      if (standing) return answer(intake, standing.status === "suspended" ? undefined : standing);
       isAnswered ??= await ping(claims, started.run);
-      if (await isAnswered()) return answer(entry, undefined);
-      if (isLast) return answer(entry, { status: "failed", reason: "abandoned" });
+      if (await isAnswered()) return answer(intake, undefined);
+      if (isLast) return answer(intake, { status: "failed", reason: "abandoned" });
     }
     await sleep(pause);
   }
 }
 
-async function answer(entry: Entry, ending: Ending | undefined): Promise<Admission> {
-  await entry.claims.free();
+async function answer(intake: Intake, ending: Ending | undefined): Promise<Admission> {
+  await intake.claims.free();
   if (!ending || ending.status === "completed") return { kind: "duplicate" };
   // Tilde may record a plain "duplicate" as a success, over the failure that it had.
   const { status, reason, scheduledAt } = ending;
   const level = status === "skipped" ? "info" : "error";
-  entry.services.observer.log(level, { event: "routine.redelivered", ...entry.invocation.ids, status, reason });
+  intake.services.observer.log(level, { event: "routine.redelivered", ...intake.invocation.ids, status, reason });
   return { kind: "ended", ending: { status, reason, scheduledAt } };
 }

@@ -2,8 +2,8 @@ import { within } from "../base/bounded.js";
 import { DEFAULT_AGENT_ID } from "../model/manifest.js";
 import type { Admission, Arrival, Invocation } from "./arrival.js";
 import { admitContinuation } from "./continuation.js";
-import { Entry, type Services } from "./entry.js";
 import { admitFiring } from "./firing.js";
+import { Intake, type Services } from "./intake.js";
 import { causeOf, Observer } from "./observer.js";
 import type { RunOptions } from "./options.js";
 
@@ -44,23 +44,23 @@ export class Runs {
       hasNote: this.#options.context !== false,
       outlast: (work) => waitUntil && keepAlive(within(LINGER_MS, work)),
     };
-    const entry = new Entry(services, invocation);
-    const admitted = route(entry, arrival).catch((error) => entry.giveUp(causeOf(error)));
+    const intake = new Intake(services, invocation);
+    const admitted = route(intake, arrival).catch((error) => intake.giveUp(causeOf(error)));
     // After a hang-up, claims must still be freed and `onFinish` called.
     if (waitUntil) keepAlive(admitted.then((admission) => admission.kind === "turn" && admission.turn.over));
     return admitted;
   }
 }
 
-function route(entry: Entry, arrival: Arrival): Promise<Admission> {
+function route(intake: Intake, arrival: Arrival): Promise<Admission> {
   switch (arrival.kind) {
     case "chat":
-      return entry.chat();
+      return intake.chat();
     case "firing":
-      return admitFiring(entry, arrival);
+      return admitFiring(intake, arrival);
     case "continuation":
-      return admitContinuation(entry, arrival);
+      return admitContinuation(intake, arrival);
     case "refusal":
-      return entry.refuse(arrival);
+      return intake.refuse(arrival);
   }
 }

@@ -1,7 +1,7 @@
 // The last steps before a run's handler, and the first after it. A firing and a continuation share them.
 import type { Ending, SkipReason } from "../model/ending.js";
 import type { Admission } from "./arrival.js";
-import type { Entry } from "./entry.js";
+import type { Intake } from "./intake.js";
 import { beat, isLeaseKey, OverlapLease } from "./liveness.js";
 import { noteFor } from "./note.js";
 import { causeOf } from "./observer.js";
@@ -27,8 +27,8 @@ export interface Start {
   endsAs?(end: End): End;
 }
 
-export async function start(entry: Entry, plan: Start): Promise<Admission> {
-  const { claims, invocation, services } = entry;
+export async function start(intake: Intake, plan: Start): Promise<Admission> {
+  const { claims, invocation, services } = intake;
   const { transport, run, turn, standing, endsAs = (end): End => end } = plan;
   const { routineId, scheduledAt } = transport;
   const event: StartEvent = { transport, ...(standing && { continuation: true }) };
@@ -38,7 +38,9 @@ export async function start(entry: Entry, plan: Start): Promise<Admission> {
   const loseGate = async (): Promise<Admission> => {
     // The overlap lease is the winner's too.
     claims.keep(() => true);
-    return (await leaseTurn(entry, turn as string)) ?? entry.giveUp("Another delivery had this turn, and gave it up.");
+    return (
+      (await leaseTurn(intake, turn as string)) ?? intake.giveUp("Another delivery had this turn, and gave it up.")
+    );
   };
   const record = (state: Standing): Promise<unknown> =>
     Promise.all([
@@ -54,22 +56,22 @@ export async function start(entry: Entry, plan: Start): Promise<Admission> {
     if (!(await passGate(ending))) return loseGate();
     claims.keep((key) => !isLeaseKey(key));
     await Promise.all([claims.free(), standing && record(ending)]);
-    return { kind: "ended", ending: await entry.report(event, ending) };
+    return { kind: "ended", ending: await intake.report(event, ending) };
   }
 
   const tooLate = "The request ended before the handler could start.";
-  if (interruptionOf(entry)) return entry.giveUp(tooLate);
-  await services.observer.started(event, entry.idsOf(event));
+  if (interruptionOf(intake)) return intake.giveUp(tooLate);
+  await services.observer.started(event, intake.idsOf(event));
   let hasGate: boolean;
   try {
-    hasGate = !interruptionOf(entry) && (await passGate());
+    hasGate = !interruptionOf(intake) && (await passGate());
   } catch (error) {
     const ending: Ending = { status: "failed", reason: "unavailable" };
-    return (await Promise.all([entry.giveUp(causeOf(error)), entry.report(event, ending)]))[0];
+    return (await Promise.all([intake.giveUp(causeOf(error)), intake.report(event, ending)]))[0];
   }
-  const interruption = interruptionOf(entry);
+  const interruption = interruptionOf(intake);
   if (interruption)
-    return (await Promise.all([entry.giveUp(tooLate), entry.report(event, { status: interruption })]))[0];
+    return (await Promise.all([intake.giveUp(tooLate), intake.report(event, { status: interruption })]))[0];
   if (!hasGate) return loseGate();
 
   claims.keep((key) => !isLeaseKey(key));
@@ -87,13 +89,13 @@ export async function start(entry: Entry, plan: Start): Promise<Admission> {
         const end = endsAs(own);
         // Stored first: a hook may start the routine again, or be the last thing that the process does.
         await leave({ status: end.status, reason: end.reason, scheduledAt });
-        return entry.report(event, end, usage);
+        return intake.report(event, end, usage);
       },
     }),
   };
 }
 
-function interruptionOf({ invocation: { signal, at, timeoutMs } }: Entry): Interruption | undefined {
+function interruptionOf({ invocation: { signal, at, timeoutMs } }: Intake): Interruption | undefined {
   if (signal.aborted) return "cancelled";
   return timeoutMs !== undefined && performance.now() - at >= timeoutMs ? "timed-out" : undefined;
 }

@@ -1,9 +1,9 @@
 // The AI SDK's UI message stream: server-sent events, each a JSON chunk, and then [DONE].
 
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import type { Ending } from "../model/ending.js";
-import type { Interruption, Turn, Witness } from "../run/turn.js";
-import { numbersIn } from "../run/turn.js";
+import type { Ending } from "../../model/ending.js";
+import type { Interruption, Turn, Witness } from "../../run/turn.js";
+import { numbersIn } from "../../run/turn.js";
 import { type Chunk, Proof } from "./proof.js";
 
 export const STREAM_HEADERS = {

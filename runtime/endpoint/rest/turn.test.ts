@@ -4,10 +4,10 @@ import { MockLanguageModelV3 } from "ai/test";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
-import { gate, NEVER, startRoutine, statuses, streamOf } from "../../fixtures/testing/agent.js";
-import { currentTransport, InteractionRequiredError } from "../entries/endpoint.js";
-import { splitMarker, withMarker } from "../model/marker.js";
+import { signedRequest } from "../../../fixtures/rest-simulator/delivery.js";
+import { gate, NEVER, startRoutine, statuses, streamOf } from "../../../fixtures/testing/agent.js";
+import { currentTransport, InteractionRequiredError } from "../../entries/endpoint.js";
+import { splitMarker, withMarker } from "../../model/marker.js";
 import { EventRelay, STREAM_HEADERS } from "./events.js";
 
 const [START, FINISH] = [{ type: "start" }, { type: "finish" }];

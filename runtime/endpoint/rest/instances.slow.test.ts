@@ -2,14 +2,14 @@ import { setTimeout } from "node:timers/promises";
 import { Redis } from "ioredis";
 import pMap from "p-map";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { startRoutine } from "../../fixtures/testing/agent.js";
-import { startProcess } from "../../fixtures/testing/cli.js";
-import { manifestOf } from "../../fixtures/testing/manifest.js";
-import { PROGRAMS } from "../../fixtures/testing/programs.js";
-import { tempFolder } from "../../fixtures/testing/project.js";
-import { startRedis } from "../../fixtures/testing/redis.js";
-import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
-import { redisRunStore } from "../entries/endpoint.js";
+import { startRoutine } from "../../../fixtures/testing/agent.js";
+import { startProcess } from "../../../fixtures/testing/cli.js";
+import { manifestOf } from "../../../fixtures/testing/manifest.js";
+import { PROGRAMS } from "../../../fixtures/testing/programs.js";
+import { tempFolder } from "../../../fixtures/testing/project.js";
+import { startRedis } from "../../../fixtures/testing/redis.js";
+import { deployTo, startTilde } from "../../../fixtures/testing/tilde.js";
+import { redisRunStore } from "../../entries/endpoint.js";
 
 async function startInstance(tilde, ...args) {
   const { child, output, done } = startProcess(

@@ -1,12 +1,12 @@
 import { createHmac } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { memoryStore } from "../../fixtures/contracts/once-only.js";
-import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
-import { ACCOUNT } from "../../fixtures/rest-simulator/state.js";
-import { endings, gate, NEVER, startRoutine as start, streamOf } from "../../fixtures/testing/agent.js";
-import { DAY_MS, MINUTE_MS } from "../base/time.js";
-import { InteractionRequiredError, reportOutcome } from "../entries/endpoint.js";
+import { memoryStore } from "../../../fixtures/contracts/once-only.js";
+import { signedRequest } from "../../../fixtures/rest-simulator/delivery.js";
+import { ACCOUNT } from "../../../fixtures/rest-simulator/state.js";
+import { endings, gate, NEVER, startRoutine as start, streamOf } from "../../../fixtures/testing/agent.js";
+import { DAY_MS, MINUTE_MS } from "../../base/time.js";
+import { InteractionRequiredError, reportOutcome } from "../../entries/endpoint.js";
 
 const FINISH = { type: "finish" };
 const completes = () => streamOf(FINISH);

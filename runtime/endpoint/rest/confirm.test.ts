@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { userMessage } from "../../fixtures/rest-simulator/firing.js";
-import { ACCOUNT } from "../../fixtures/rest-simulator/state.js";
-import { endings, startRoutine as start, startAgent, statuses } from "../../fixtures/testing/agent.js";
-import { manifestOf } from "../../fixtures/testing/manifest.js";
-import { deployTo } from "../../fixtures/testing/tilde.js";
-import { DAY_MS, HOUR_MS } from "../base/time.js";
+import { userMessage } from "../../../fixtures/rest-simulator/firing.js";
+import { ACCOUNT } from "../../../fixtures/rest-simulator/state.js";
+import { endings, startRoutine as start, startAgent, statuses } from "../../../fixtures/testing/agent.js";
+import { manifestOf } from "../../../fixtures/testing/manifest.js";
+import { deployTo } from "../../../fixtures/testing/tilde.js";
+import { DAY_MS, HOUR_MS } from "../../base/time.js";
 
 const NEVER_SHOWN = Number.POSITIVE_INFINITY;
 /** Tilde is then asked for a second. */

@@ -2,21 +2,21 @@ import { stepCountIs, streamText } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { PROFILES } from "../../fixtures/connect-simulator/switches.js";
-import { gate, NEVER } from "../../fixtures/testing/agent.js";
-import { startConnect } from "../../fixtures/testing/connect.js";
-import { manifestOf } from "../../fixtures/testing/manifest.js";
-import { tempFolder } from "../../fixtures/testing/project.js";
-import { startRunner } from "../../fixtures/testing/runner.js";
-import { DAY_MS, HOUR_MS } from "../base/time.js";
-import { applyPlan, planRoutines, routineRuns, runRoutine } from "../entries/deploy.js";
+import { PROFILES } from "../../../fixtures/connect-simulator/switches.js";
+import { gate, NEVER } from "../../../fixtures/testing/agent.js";
+import { startConnect } from "../../../fixtures/testing/connect.js";
+import { manifestOf } from "../../../fixtures/testing/manifest.js";
+import { tempFolder } from "../../../fixtures/testing/project.js";
+import { startRunner } from "../../../fixtures/testing/runner.js";
+import { DAY_MS, HOUR_MS } from "../../base/time.js";
+import { applyPlan, planRoutines, routineRuns, runRoutine } from "../../entries/deploy.js";
 import {
   currentTransport,
   fileRunStore,
   InteractionRequiredError,
   reportOutcome,
   routineRunner,
-} from "../entries/endpoint.js";
+} from "../../entries/endpoint.js";
 
 const daily = { slug: "daily", cron: "0 9 * * *", prompt: "Count the purple elephants." };
 const MONDAY = Date.parse("2031-01-06T00:00:00Z");

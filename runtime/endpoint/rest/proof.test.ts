@@ -4,10 +4,10 @@ import * as ai7 from "ai7";
 import { MockLanguageModelV3 as Model7 } from "ai7/test";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { endings, NEVER, startRoutine, streamOf } from "../../fixtures/testing/agent.js";
-import { reportOutcome } from "../entries/endpoint.js";
-import { endingText, parseEnding } from "../model/ending.js";
-import { REHEARSE } from "../run/rehearsal.js";
+import { endings, NEVER, startRoutine, streamOf } from "../../../fixtures/testing/agent.js";
+import { reportOutcome } from "../../entries/endpoint.js";
+import { endingText, parseEnding } from "../../model/ending.js";
+import { REHEARSE } from "../../run/rehearsal.js";
 import { STREAM_HEADERS } from "./events.js";
 
 /** How one tick ends, which the hook, the log and Tilde's record must agree on. */

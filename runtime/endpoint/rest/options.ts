@@ -1,5 +1,5 @@
-import type { RunOptions, TurnContext } from "../run/options.js";
-import type { TildeOptions } from "../tilde/access.js";
+import type { RunOptions, TurnContext } from "../../run/options.js";
+import type { TildeOptions } from "../../tilde/access.js";
 
 export interface EndpointOptions extends RunOptions {
   /** The agent's webhook signing key. An unset one is an error, never an open door. */

@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
-import { type Rehearse, rehearsalTurn } from "../run/rehearsal.js";
-import type { RoutineTransport } from "../run/transport.js";
-import { signedMessage } from "../tilde/rest/webhook.js";
+import { type Rehearse, rehearsalTurn } from "../../run/rehearsal.js";
+import type { RoutineTransport } from "../../run/transport.js";
+import { signedMessage } from "../../tilde/rest/webhook.js";
 import { chunkOf } from "./events.js";
 import type { EndpointOptions } from "./options.js";
 import { respond } from "./respond.js";

@@ -1,17 +1,17 @@
 // The ingress of Tilde's Connect API: the SDK's `ctx` in, an ending line and the run's status out.
 import { setTimeout as sleep } from "node:timers/promises";
-import { within } from "../base/bounded.js";
-import { HOUR_MS } from "../base/time.js";
-import { type Ending, endingText } from "../model/ending.js";
-import { type Admission, type Arrival, type Invocation, patienceMs } from "../run/arrival.js";
-import { kindOf, type Observer } from "../run/observer.js";
-import { checkOptions, type RunOptions } from "../run/options.js";
-import { REHEARSE } from "../run/rehearsal.js";
-import { Runs } from "../run/runs.js";
-import { endingLine } from "../tilde/connect/ending-line.js";
-import { arrivalIn, type RunnerContext } from "./runner-context.js";
-import { runnerRehearser } from "./runner-rehearse.js";
-import { callHandler, type RunnerHandler } from "./runner-turn.js";
+import { within } from "../../base/bounded.js";
+import { HOUR_MS } from "../../base/time.js";
+import { type Ending, endingText } from "../../model/ending.js";
+import { type Admission, type Arrival, type Invocation, patienceMs } from "../../run/arrival.js";
+import { kindOf, type Observer } from "../../run/observer.js";
+import { checkOptions, type RunOptions } from "../../run/options.js";
+import { REHEARSE } from "../../run/rehearsal.js";
+import { Runs } from "../../run/runs.js";
+import { endingLine } from "../../tilde/connect/ending-line.js";
+import { arrivalIn, type RunnerContext } from "./context.js";
+import { callHandler, type RunnerHandler } from "./handler.js";
+import { runnerRehearser } from "./rehearse.js";
 
 export interface RunnerOptions<Context extends RunnerContext = RunnerContext> extends RunOptions {
   /** For each invocation of a routine's run. Chat has no limit. Default: an hour. */

@@ -1,4 +1,4 @@
-import { type Ending, endingOfFinish } from "../model/ending.js";
+import { type Ending, endingOfFinish } from "../../model/ending.js";
 
 /** The fields that we read of a UI message stream's chunk. */
 export interface Chunk {

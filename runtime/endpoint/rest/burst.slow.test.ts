@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { burst, LIMITERS } from "../../fixtures/bench/burst.js";
-import { tempFolder } from "../../fixtures/testing/project.js";
-import { fileRunStore } from "../entries/endpoint.js";
+import { burst, LIMITERS } from "../../../fixtures/bench/burst.js";
+import { tempFolder } from "../../../fixtures/testing/project.js";
+import { fileRunStore } from "../../entries/endpoint.js";
 
 test.each(Object.keys(LIMITERS))(
   "500 ticks at once, limited to 100 requests by %s, each run once, at three calls a tick or fewer",

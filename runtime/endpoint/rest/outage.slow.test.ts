@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { createClient } from "redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { endings, startRoutine as start, statuses } from "../../fixtures/testing/agent.js";
-import { PROGRAMS } from "../../fixtures/testing/programs.js";
-import { tempFolder } from "../../fixtures/testing/project.js";
-import { startRedis } from "../../fixtures/testing/redis.js";
-import { MINUTE_MS } from "../base/time.js";
-import { fileRunStore, redisRunStore } from "../entries/endpoint.js";
-import { digestOf } from "../run/claims.js";
+import { endings, startRoutine as start, statuses } from "../../../fixtures/testing/agent.js";
+import { PROGRAMS } from "../../../fixtures/testing/programs.js";
+import { tempFolder } from "../../../fixtures/testing/project.js";
+import { startRedis } from "../../../fixtures/testing/redis.js";
+import { MINUTE_MS } from "../../base/time.js";
+import { fileRunStore, redisRunStore } from "../../entries/endpoint.js";
+import { digestOf } from "../../run/claims.js";
 
 describe("when Tilde cannot be asked", () => {
   test.each([
@@ -43,16 +43,18 @@ describe("when Tilde cannot be asked", () => {
     expect(endings(agent).sort()).toEqual(["completed", ...Array(11).fill("skipped (duplicate-tick)")]);
   });
 
-  test.each(["automations-get", "automations-list-executions"])("because one %s hangs, a stopped routine does not run", async (operation) => {
-    const { tilde, agent } = await start();
-    tilde.delivery.automatic = false;
-    const { turn } = tilde.tick("a");
-    tilde.edit("a", (routine) => Object.assign(routine, { enabled: false }));
-    tilde.failNext(operation, "hang");
-    await tilde.delivery.deliver(turn);
-    expect([statuses(agent), agent.turns]).toEqual([["skipped"], []]);
-  });
-
+  test.each(["automations-get", "automations-list-executions"])(
+    "because one %s hangs, a stopped routine does not run",
+    async (operation) => {
+      const { tilde, agent } = await start();
+      tilde.delivery.automatic = false;
+      const { turn } = tilde.tick("a");
+      tilde.edit("a", (routine) => Object.assign(routine, { enabled: false }));
+      tilde.failNext(operation, "hang");
+      await tilde.delivery.deliver(turn);
+      expect([statuses(agent), agent.turns]).toEqual([["skipped"], []]);
+    },
+  );
 });
 
 test("a slow Tilde still confirms", async () => {
@@ -110,4 +112,3 @@ test("claims that a power cut left empty neither block a turn that never started
   await Promise.all([tilde.delivery.deliver(done), tilde.delivery.deliver(lost)]);
   expect([done.error_message, lost.status]).toEqual([expect.stringContaining("(abandoned)"), "completed"]);
 });
-

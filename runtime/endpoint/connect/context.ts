@@ -1,8 +1,8 @@
 // The `ctx` that Tilde's SDK gives an agent on the Connect API, and what it says has arrived.
-import { MINUTE_MS } from "../base/time.js";
-import { type Cadence, cadenceOf } from "../cadence/cadence.js";
-import type { Arrival, Firing } from "../run/arrival.js";
-import { type Objective, readObjective } from "../tilde/connect/objective.js";
+import { MINUTE_MS } from "../../base/time.js";
+import { type Cadence, cadenceOf } from "../../cadence/cadence.js";
+import type { Arrival, Firing } from "../../run/arrival.js";
+import { type Objective, readObjective } from "../../tilde/connect/objective.js";
 
 /** The part of the SDK's `ctx` that the runner uses. The handler gets the whole of it, with its own type. */
 export interface RunnerContext {

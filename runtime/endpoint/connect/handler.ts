@@ -1,8 +1,8 @@
 // One call of a Connect agent's handler, and what its result says of the work.
-import { endingOfFinish } from "../model/ending.js";
-import type { TurnContext } from "../run/options.js";
-import { numbersIn, type Turn } from "../run/turn.js";
-import type { RunnerContext } from "./runner-context.js";
+import { endingOfFinish } from "../../model/ending.js";
+import type { TurnContext } from "../../run/options.js";
+import { numbersIn, type Turn } from "../../run/turn.js";
+import type { RunnerContext } from "./context.js";
 
 export type RunnerHandler<Context> = (ctx: Context, turn: TurnContext) => unknown;
 

@@ -18,7 +18,7 @@ export interface Services {
 }
 
 /** One arrival on its way in: its claims, and the answers that need no rule. */
-export class Entry {
+export class Intake {
   readonly services: Services;
   readonly invocation: Invocation;
   readonly claims: Claims;

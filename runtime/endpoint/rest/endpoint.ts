@@ -1,16 +1,16 @@
 // The ingress of Tilde's REST API: a signed request in, a UI message stream out.
-import { readBody } from "../base/bounded.js";
-import { RoutineError } from "../base/errors.js";
-import { CLOCK_FAULT_CODE, UNAVAILABLE_CODE } from "../model/ending.js";
-import { splitMarker } from "../model/marker.js";
-import { patienceMs } from "../run/arrival.js";
-import { checkOptions } from "../run/options.js";
-import { REHEARSE } from "../run/rehearsal.js";
-import { Runs } from "../run/runs.js";
-import type { Turn } from "../run/turn.js";
-import { agentVariable, checkCredential } from "../tilde/access.js";
-import { RoutineReader } from "../tilde/rest/routine-reader.js";
-import { type Delivery, parseDelivery, readSignature, type SignedBody, withTexts } from "../tilde/rest/webhook.js";
+import { readBody } from "../../base/bounded.js";
+import { RoutineError } from "../../base/errors.js";
+import { CLOCK_FAULT_CODE, UNAVAILABLE_CODE } from "../../model/ending.js";
+import { splitMarker } from "../../model/marker.js";
+import { patienceMs } from "../../run/arrival.js";
+import { checkOptions } from "../../run/options.js";
+import { REHEARSE } from "../../run/rehearsal.js";
+import { Runs } from "../../run/runs.js";
+import type { Turn } from "../../run/turn.js";
+import { agentVariable, checkCredential } from "../../tilde/access.js";
+import { RoutineReader } from "../../tilde/rest/routine-reader.js";
+import { type Delivery, parseDelivery, readSignature, type SignedBody, withTexts } from "../../tilde/rest/webhook.js";
 import { arrivalOf } from "./arrival.js";
 import type { EndpointOptions } from "./options.js";
 import { rehearser } from "./rehearse.js";

@@ -1,9 +1,9 @@
-import { onceOnly } from "../../fixtures/contracts/once-only.js";
-import { deployToConnect, startConnect } from "../../fixtures/testing/connect.js";
-import { manifestOf } from "../../fixtures/testing/manifest.js";
-import { HOUR_MS } from "../base/time.js";
-import { routineRunner } from "../entries/endpoint.js";
-import { findEndingLine } from "../tilde/connect/ending-line.js";
+import { onceOnly } from "../../../fixtures/contracts/once-only.js";
+import { deployToConnect, startConnect } from "../../../fixtures/testing/connect.js";
+import { manifestOf } from "../../../fixtures/testing/manifest.js";
+import { HOUR_MS } from "../../base/time.js";
+import { routineRunner } from "../../entries/endpoint.js";
+import { findEndingLine } from "../../tilde/connect/ending-line.js";
 
 onceOnly(async () => {
   // Ahead of the agent's clock, so that a firing never stands for a later tick.

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
-import { userMessage } from "../../fixtures/rest-simulator/firing.js";
-import { PROFILES } from "../../fixtures/rest-simulator/switches.js";
-import { startRoutine as start, statuses } from "../../fixtures/testing/agent.js";
-import { tempFolder } from "../../fixtures/testing/project.js";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../base/time.js";
-import { fileRunStore, routineEndpoint } from "../entries/endpoint.js";
+import { signedRequest } from "../../../fixtures/rest-simulator/delivery.js";
+import { userMessage } from "../../../fixtures/rest-simulator/firing.js";
+import { PROFILES } from "../../../fixtures/rest-simulator/switches.js";
+import { startRoutine as start, statuses } from "../../../fixtures/testing/agent.js";
+import { tempFolder } from "../../../fixtures/testing/project.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../base/time.js";
+import { fileRunStore, routineEndpoint } from "../../entries/endpoint.js";
 
 describe.each(PROFILES)("with the %s switches", (_name, switches) => {
   test("a tick is one turn, with its descriptor, its prompt and two log lines", async () => {
@@ -147,7 +147,6 @@ describe("a store that fails", () => {
     await tilde.delivery.enqueue("factory", randomUUID(), { messages: [], execution: { kind: "resume" } }).ended;
     expect(agent.turns).toMatchObject([{ transport: { kind: "tilde-chat" } }]);
   });
-
 });
 
 test("a request that ends while its start is being recorded starts no handler, and its redelivery runs", async () => {

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { within } from "../base/bounded.js";
-import type { RunOptions } from "../run/options.js";
-import { type Rehearse, rehearsalTurn } from "../run/rehearsal.js";
-import type { RoutineTransport } from "../run/transport.js";
-import type { RunnerContext } from "./runner-context.js";
-import { callHandler, type Result, type RunnerHandler } from "./runner-turn.js";
+import { within } from "../../base/bounded.js";
+import type { RunOptions } from "../../run/options.js";
+import { type Rehearse, rehearsalTurn } from "../../run/rehearsal.js";
+import type { RoutineTransport } from "../../run/transport.js";
+import type { RunnerContext } from "./context.js";
+import { callHandler, type Result, type RunnerHandler } from "./handler.js";
 
 const TEXT_MS = 250;
 

@@ -1,6 +1,6 @@
 // Calls the handler for a turn, and makes its answer and the turn's ending into the response that Tilde gets.
-import { type Ending, endingText } from "../model/ending.js";
-import type { End, Turn } from "../run/turn.js";
+import { type Ending, endingText } from "../../model/ending.js";
+import type { End, Turn } from "../../run/turn.js";
 import { DONE, EventRelay, eventOf, isEventStream, STREAM_HEADERS } from "./events.js";
 
 type Controller = ReadableStreamDefaultController<Uint8Array>;

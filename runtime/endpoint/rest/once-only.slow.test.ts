@@ -1,11 +1,11 @@
-import { onceOnly } from "../../fixtures/contracts/once-only.js";
-import { signedRequest } from "../../fixtures/rest-simulator/delivery.js";
-import { ACCOUNT } from "../../fixtures/rest-simulator/state.js";
-import { streamOf } from "../../fixtures/testing/agent.js";
-import { manifestOf } from "../../fixtures/testing/manifest.js";
-import { deployTo, startTilde } from "../../fixtures/testing/tilde.js";
-import { routineEndpoint } from "../entries/endpoint.js";
-import { parseEnding } from "../model/ending.js";
+import { onceOnly } from "../../../fixtures/contracts/once-only.js";
+import { signedRequest } from "../../../fixtures/rest-simulator/delivery.js";
+import { ACCOUNT } from "../../../fixtures/rest-simulator/state.js";
+import { streamOf } from "../../../fixtures/testing/agent.js";
+import { manifestOf } from "../../../fixtures/testing/manifest.js";
+import { deployTo, startTilde } from "../../../fixtures/testing/tilde.js";
+import { routineEndpoint } from "../../entries/endpoint.js";
+import { parseEnding } from "../../model/ending.js";
 
 onceOnly(async () => {
   const tilde = await startTilde();

@@ -1,10 +1,10 @@
-import { splitMarker } from "../model/marker.js";
-import type { Arrival, Invocation } from "../run/arrival.js";
-import { confirm } from "../tilde/rest/confirm.js";
-import { isOff, isTakenOver } from "../tilde/rest/continued.js";
-import type { Patience } from "../tilde/rest/inquiry.js";
-import type { RoutineReader } from "../tilde/rest/routine-reader.js";
-import type { Delivery } from "../tilde/rest/webhook.js";
+import { splitMarker } from "../../model/marker.js";
+import type { Arrival, Invocation } from "../../run/arrival.js";
+import { confirm } from "../../tilde/rest/confirm.js";
+import { isOff, isTakenOver } from "../../tilde/rest/continued.js";
+import type { Patience } from "../../tilde/rest/inquiry.js";
+import type { RoutineReader } from "../../tilde/rest/routine-reader.js";
+import type { Delivery } from "../../tilde/rest/webhook.js";
 
 /** Says what a signed request is. */
 export function arrivalOf(

@@ -62,6 +62,9 @@ test.each([
     "One.\nTwo {{vars.b}} {{vars.constructor}}",
     ["value-missing routines/a.md:6:5", "value-missing routines/a.md:6:16"],
   ],
+  [{ a: "#ops" }, "In ${{ vars.a }}.", ["value-doubtful routines/a.md:5:5"]],
+  [{ a: "#ops" }, "In {{{vars.a}}}.", ["value-doubtful routines/a.md:5:5"]],
+  [{ a: "{{ vars.a }}", b: "1" }, '${{ vars.a }} {"b": {{vars.b}}}', '${{ vars.a }} {"b": 1}'],
   [{ a: "x" }, "{{var.a}}", ["unfilled-template routines/a.md:5:1"]],
   [{ a: "" }, "{{vars.a}}", ["prompt-empty routines/a.md:5:1"]],
   [{ a: "x\u001b" }, "Go {{vars.a}}", ["prompt-character package.json:8:17"]],
@@ -123,5 +126,19 @@ test.each([
     undefined,
     [place],
     expect.stringContaining(hint),
+  ]);
+});
+
+test("many warnings in a shared file hide no error in it", async () => {
+  const including = (fields) => markdownRoutine("0 9 * * *", "Go.", `include: _t.md\n${fields}`);
+  const waiving = Array.from({ length: 30 }, (_, index) => [`routines/a${index}.md`, including("allow: email")]);
+  const files = {
+    ...Object.fromEntries(waiving),
+    "routines/z.md": including(""),
+    "routines/_t.md": "In ${{ vars.a }}.\nAsk maria.lopez@gmail.com",
+  };
+  expect(await outcomeWith({ a: "#ops" }, files)).toEqual([
+    "value-doubtful routines/_t.md:1:5",
+    "personal-email routines/_t.md:2:5",
   ]);
 });

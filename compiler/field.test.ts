@@ -63,6 +63,14 @@ const others = [
   withField("error", "Tell the quiet team: all is well", { says: "---", saysNot: "quiet" }),
   withField("clean", "description: >\n  The weekly\n  note"),
   withField("error", "description: |\n  The weekly\n  note", { says: "one line" }),
+  withField("warning", "description: Posts in #ops daily", { says: "comment.*quotes" }),
+  withField("clean", 'description: "Posts in #ops" #note'),
+  withField("clean", "description: The C# note # ours"),
+  ...[
+    ["warning", "MON #1"],
+    ["clean", "MON#1 #monthly"],
+    ["clean", "MON #9am"],
+  ].map(([result, day]) => ({ name: day, files: { "routines/x.md": `---\ncron: 0 9 * * ${day}\n---\nGo.` }, result })),
   withField("error", "overlap: queue", { says: "skip or allow" }),
 ];
 

@@ -2,7 +2,7 @@ import { byCodeUnit, printable, UNPRINTABLE } from "../../runtime/base/text.js";
 import type { Source } from "../discover/source.js";
 import { maskMessage, maskSource } from "../scan/mask.js";
 import type { Diagnostic, Report } from "./diagnostic.js";
-import { PROBLEMS_PER_FILE, type Problem } from "./problem.js";
+import { isWarning, PROBLEMS_PER_FILE, type Problem } from "./problem.js";
 
 /** A frame needs a scan of its whole file, which a refusal of a huge one should not wait for. */
 const FRAMED_LENGTH = 128 * 1024;
@@ -25,6 +25,8 @@ export async function toReports(problems: Problem[]): Promise<Report[]> {
     const masked = await maskSource(framable(source), [...new Set(all.flatMap(({ hidden = [] }) => hidden))]);
     const safe = async (text: string): Promise<string> =>
       printable(await maskMessage(text.slice(0, SCANNED_LENGTH), masked.values), SHOWN_LENGTH);
+    // Errors first: one that warnings pushed out would let the build pass without its routine.
+    all.sort((a, b) => Number(isWarning(a)) - Number(isWarning(b)));
     for (const problem of all.slice(0, PROBLEMS_PER_FILE)) {
       const { severity = "error", code, hint } = problem;
       const wording = { message: await safe(problem.message), ...(hint && { hint: await safe(hint) }) };

@@ -14,6 +14,7 @@ import { PLACEHOLDER_PROMPT } from "./fields.js";
 import { addFindings, type Scanned, withName } from "./findings.js";
 import type { Includes } from "./includes.js";
 import { normalise } from "./prompt.js";
+import { referenceWarnings } from "./references.js";
 import { templateWarnings } from "./templates.js";
 
 /** What a routine can draw on beyond its own file. */
@@ -86,7 +87,10 @@ function checkPrompt(checked: Validated, text: string, names: string[], { includ
     originIn: (form, offset, found) => ({ subject: "The prompt", at: draft.placeInPrompt(form, offset, found) }),
   });
   const parts = [own, ...files.map(({ passage }) => passage)];
-  for (const part of parts) problems.push(...templateWarnings(part, environment !== undefined));
+  for (const part of parts) {
+    problems.push(...templateWarnings(part, environment !== undefined));
+    if (environment) problems.push(...referenceWarnings(part, environment));
+  }
   if (content.enabled && own.text.startsWith(PLACEHOLDER_PROMPT)) {
     const message = "This routine is switched on, but its prompt is still the placeholder.";
     const hint = "Replace that line with what the agent should do, or write enabled: false.";

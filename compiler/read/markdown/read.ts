@@ -2,7 +2,7 @@ import { type Problem, placeIn, problemsOf } from "../../diagnostics/problem.js"
 import type { Source } from "../../discover/source.js";
 import type { Draft } from "../draft.js";
 import { placeInBody } from "../passage.js";
-import { parseFrontMatter } from "./front-matter.js";
+import { type FrontMatter, parseFrontMatter } from "./front-matter.js";
 import { type Head, readHeads } from "./head.js";
 
 /** Reads Markdown routines. One that cannot be read adds to `problems` and has no draft. */
@@ -19,12 +19,30 @@ export function readMarkdown(sources: Source[], problems: Problem[]): Draft[] {
   return drafts;
 }
 
+/** After a value without quotes, these start a YAML comment, as in `MON #1` or `Posts in #ops`. */
+const DOUBTFUL_COMMENTS = { cron: /^[ \t]+#\d(?!\S)/, description: /^[ \t]+#[^\s#]/ };
+
+function commentWarnings(source: Source, { fields, spanOf }: FrontMatter): Problem[] {
+  return Object.entries(DOUBTFUL_COMMENTS).flatMap(([field, comment]): Problem[] => {
+    const value = fields.has(field) ? spanOf([field]) : undefined;
+    if (!value || !comment.test(source.text.slice(value.end))) return [];
+    const start = source.text.indexOf("#", value.end);
+    const message = `YAML reads this "#" as the start of a comment, so the ${field} ends before it.`;
+    const meant =
+      field === "cron" ? 'For an nth weekday, leave out the blank, as in "MON#1".' : "Put the text in quotes.";
+    const hint = `${meant} For a comment, put a blank after the "#".`;
+    const at = placeIn(source, { start, end: start + 1 });
+    return [{ severity: "warning", code: "front-matter-comment", message, hint, at }];
+  });
+}
+
 function draftOf({ opening, yaml, yamlStart, bodyStart }: Head): Draft {
   const { source } = opening;
-  const { fields, spanOf } = parseFrontMatter(source, yaml, yamlStart);
+  const frontMatter = parseFrontMatter(source, yaml, yamlStart);
+  const { fields, spanOf } = frontMatter;
   const body = source.text.slice(bodyStart);
   const promptStart = source.text.length - body.trimStart().length;
-  const problems: Problem[] = [];
+  const problems = yaml.includes("#") ? commentWarnings(source, frontMatter) : [];
   if (fields.has("prompt")) {
     problems.push({
       code: "prompt-in-front-matter",

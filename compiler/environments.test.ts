@@ -74,6 +74,7 @@ test.each([
   [{ a: GITHUB_TOKEN.slice(0, 9), b: GITHUB_TOKEN.slice(9) }, "{{vars.a}}{{vars.b}}", ["secret package.json:8:17"]],
   [{ password: "Tq7vLm29xKd4" }, "Sign in with {{vars.password}}.", ["secret package.json:8:24"]],
   [{ a: "Tq7vLm29xKd4" }, "The password is {{vars.a}}", ["secret package.json:8:17"]],
+  [{ a: "Tq7vLm29xKd4" }, "The password is:\n\n{{vars.a}}", ["secret package.json:8:17"]],
   [{ a: "long ".repeat(99) }, `{{vars.a}}\nUse ${GITHUB_TOKEN}`, ["secret routines/a.md:6:5"]],
   [{ a: "maria.lopez@gmail.com" }, "Ask {{vars.a}}", ["personal-email package.json:8:17"]],
 ])("values %# obey the rules of a prompt, at their own place", async (values, prompt, outcome) => {

@@ -16,7 +16,7 @@ const GPG_KEY_ID = /^(?:[\dA-F]{16}|[\dA-F]{40})$/;
 export const VARIANT = /(?:[_-]?(?:prod(?:uction)?|stag(?:e|ing)|dev|test|live|base|value|old|new|v?\d))?/;
 /** What gives a word its value: ":", "=", " is" or " for staging:". */
 const SIGN =
-  /(?: (?:for|of|to|on)(?: [\w'-]{1,30}){1,5}| \([\w -]{1,20}\)|: string)?(?:[ \t]{0,40}(?::=|=>|[:=：])| (?:is(?: now| still| set to)?:?|was|set to|[-–—])(?= ))/;
+  /(?: (?:for|of|to|on)(?: [\w'-]{1,30}){1,5}| \([\w -]{1,20}\)|: string)?(?:[ \t]{0,40}(?::=|=>|[:=：])| (?:is(?: now| still| set to)?:?|was|set to|[-–—])(?= |(?<=:)\n))/;
 /** From the end of a word to the end of its value. */
 const VALUE = new RegExp(
   `${VARIANT.source}["'\`*\\]]{0,3}(?:(?<sign>${SIGN.source})|(?=[ \\t]))(?<gap>[\\s"'\`*|“‘]{0,40})(?<run>(?:[^\\s"'\`”’\\]、。，]|['\\]](?=\\w)){6,500})`,

@@ -101,9 +101,26 @@ export function wordsOf(step: Step): Omit<Action, "id" | "slug"> {
   return WORDS[step.verdict](step as Sides);
 }
 
-export function actionOf(step: Step): Action {
+export function actionsOf(steps: Step[]): Action[] {
+  const successors = new Map(steps.map((step) => [step.predecessor, step]));
+  return steps.map((step) => actionOf(step, successors.get(step)));
+}
+
+/** What a rename adds to the lines of its two routines. */
+function renameWords({ verdict, predecessor }: Step, successor: Step | undefined): Partial<Action> | undefined {
+  if (predecessor && (verdict === "new" || verdict === "changed"))
+    return { reason: `takes over from ${nameOf(predecessor.deployed as Deployed)}` };
+  if (!successor) return undefined;
+  const renamed = `renamed to ${successor.slug}`;
+  if (verdict === "pruned") return { reason: renamed };
+  if (verdict === "removed") return { reason: `${renamed}, so switched off` };
+  if (verdict !== "retired") return undefined;
+  return { action: "update", changes: ["stamp"], reason: `${renamed}, which takes over its stop` };
+}
+
+function actionOf(step: Step, successor: Step | undefined): Action {
   const { slug, desired, deployed, preview } = step;
-  const { action, ...words } = wordsOf(step);
+  const { action, ...words } = { ...wordsOf(step), ...renameWords(step, successor) };
   const id = deployed?.id ?? preview?.id;
   const cadence = desired?.guarded ? desired.stamp.cadence : undefined;
   return {

@@ -4,8 +4,8 @@ import { applyRename, type Renamed } from "./apply-rename.js";
 import { applyStep } from "./apply-step.js";
 import type { Rules } from "./decide.js";
 import { isStop } from "./plan-steps.js";
-import type { Writer } from "./settle.js";
 import type { Step } from "./step.js";
+import type { Writer } from "./write.js";
 
 export interface Progress {
   done: number;
@@ -27,7 +27,7 @@ export async function applySteps(
   const writes = steps.filter((step) => step.operation && !renamed.has(step));
   let [done, unanswered] = [0, 0];
 
-  const apply = async (step: Step): Promise<Omit<Renamed, "deployed">> => {
+  const apply = async (step: Step): Promise<Renamed> => {
     if (writer.signal?.aborted) return both("Not applied: the deploy was interrupted.");
     if (unanswered >= OUTAGE) return both("Not applied: Tilde stopped answering.");
     try {
@@ -71,8 +71,9 @@ function both(error: string): { error: string; oldError: string } {
 
 /** Where two creates can both succeed, only a later look tells the earlier one that it lost. */
 async function replacedSince(created: Step[], { scheduler, signal }: Writer): Promise<Step[]> {
-  if (created.length === 0 || !scheduler.createCanReplace) return [];
-  const listed = await scheduler.list({ signal }).catch((error) => {
+  if (created.length === 0 || !scheduler.readCreated) return [];
+  const slugs = created.map(({ slug }) => slug as string);
+  const listed = await scheduler.readCreated(slugs, { signal }).catch((error) => {
     // The creates were acknowledged, and a rival that replaced one can tell by its own reply.
     if (error instanceof SchedulerError || signal?.aborted) return [];
     throw error;

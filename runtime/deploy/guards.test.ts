@@ -4,6 +4,7 @@ import { restHarness } from "../../fixtures/contracts/rest-harness.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, reach, startTilde } from "../../fixtures/testing/tilde.js";
 import { applyPlan, planRoutines } from "./plan.js";
+import { stopRoutines } from "./stop.js";
 
 const a = { slug: "a", prompt: "Keep to the schedule for tomorrow's trigger review." };
 const running = (tilde) =>
@@ -86,4 +87,37 @@ test.each([
   const tilde = await startTilde();
   tilde.failNext("automations-put", { status: 400, body: { name: "Bad", message } });
   expect((await deployTo(tilde, manifestOf([a]))).actions[0].error).toContain(shown);
+});
+
+test("a stop that was resumed on the new agent does not come back from the old one", async () => {
+  const { tilde, move } = await withTwoAgents(a);
+  tilde.edit("a", (routine) => Object.assign(routine, { enabled: false }));
+  await move({ resume: true });
+  for (const source of [{ ...a, enabled: false }, a, { ...a, slug: "b" }, { ...a, slug: "c" }])
+    expect((await deployTo(tilde, manifestOf([source], { agentId: "other" }), { prune: true })).ok).toBe(true);
+  expect(running(tilde)).toEqual(["other/c"]);
+});
+
+test("a rename whose new cron Tilde misreads does not prune the old one, which keeps running", async () => {
+  const { tilde } = await withTwoAgents(a);
+  tilde.intercept = ({ body }) => {
+    if (body?.name === "new" && body.enabled) body.triggers[0].schedule = "0 3 * * *";
+  };
+  const { ok } = await deployTo(tilde, manifestOf([{ ...a, slug: "new", cron: "0 8 * * *" }]), { prune: true });
+  expect([ok, running(tilde)]).toEqual([false, ["factory/a"]]);
+});
+
+test.each([[["a"]], ["all"]])("stop %j reaches a routine whose stamp has lost its slug", async (slugs) => {
+  const { tilde } = await withTwoAgents(a);
+  tilde.edit("a", ({ metadata }) => Object.assign(metadata.openbot_routine, { slug: 7 }));
+  expect([(await stopRoutines(manifestOf([]), slugs, reach(tilde))).ok, running(tilde)]).toEqual([true, []]);
+});
+
+test("among many routines, one create reads the list once, and one stop not at all", async () => {
+  const many = Array.from({ length: 201 }, (_, index) => ({ slug: `r${index}` }));
+  const { tilde } = await withTwoAgents(...many);
+  const pages = () => tilde.calls.filter(({ operation }) => operation === "automations-list").length;
+  expect([(await deployTo(tilde, manifestOf([...many, a]))).ok, pages()]).toEqual([true, 3]);
+  tilde.calls = [];
+  expect([(await stopRoutines(manifestOf([]), ["a"], reach(tilde))).ok, tilde.calls.length]).toEqual([true, 3]);
 });

@@ -1,4 +1,5 @@
 import { byCodeUnit } from "../base/text.js";
+import { digestOfText } from "../model/digest.js";
 import type { Manifest } from "../model/manifest.js";
 import type { Deployed } from "../scheduler/scheduler.js";
 import { desiredOf } from "./compare.js";
@@ -47,12 +48,14 @@ function withCopies({ installation, routines }: Manifest, steps: Step[]): Step[]
   const isSuspect = ({ verdict, deployed }: Step): boolean =>
     (verdict === "stranger" || verdict === "unstamped") && deployed?.mayFire === true && !deployed.otherAgent;
   if (!steps.some(isSuspect)) return steps;
-  const signs = new Map(routines.flatMap(({ slug, prompt }) => [slug, prompt].map((sign) => [sign, slug])));
+  const signs = new Map(
+    routines.flatMap(({ slug, prompt }) => [slug, digestOfText(prompt)].map((sign) => [sign, slug])),
+  );
   return steps.map((step) => {
     if (!isSuspect(step)) return step;
     const { copyOf, stamp, name, prompt } = step.deployed as Deployed;
     const stamped = stamp?.installation === installation ? stamp.slug : undefined;
-    const original = [copyOf, stamped, name, prompt].map((sign) => sign && signs.get(sign)).find(Boolean);
+    const original = [copyOf, stamped, name, digestOfText(prompt)].map((sign) => sign && signs.get(sign)).find(Boolean);
     return original ? { ...step, verdict: "copy", original } : step;
   });
 }

@@ -4,15 +4,15 @@ import type { Manifest } from "../model/manifest.js";
 import { verifyManifest } from "../model/read-manifest.js";
 import type { Target } from "../scheduler/scheduler.js";
 import { openScheduler, type RemoteOptions } from "../tilde/open.js";
-import { type Action, actionOf } from "./action.js";
+import { type Action, actionsOf } from "./action.js";
 import { applySteps, type Progress } from "./apply-steps.js";
 import type { Rules } from "./decide.js";
 import { planSteps, rulesOf } from "./plan-steps.js";
 import { previewed } from "./preview.js";
 import { refusalOf } from "./refusal.js";
 import { checkedRevision, type RevisionOption } from "./revision.js";
-import type { Writer } from "./settle.js";
 import type { Policy, Step } from "./step.js";
+import type { Writer } from "./write.js";
 
 export interface PlanOptions extends RemoteOptions, Policy {
   /** The commit that this deploy is made from. Without one, nothing keeps it from undoing a later commit's deploy. */
@@ -54,7 +54,7 @@ export async function planRoutines(manifest: Manifest, options: PlanOptions = {}
   const steps = previewed(planSteps(manifest, await scheduler.list({ signal }), options), scheduler);
   const refusal = refusalOf(manifest, steps, options, revision);
   // Frozen, as an edit to it would not change what is applied.
-  const actions = Object.freeze(steps.map(actionOf));
+  const actions = Object.freeze(actionsOf(steps));
   const plan: Plan = Object.freeze({ target: scheduler.target, actions, ...(refusal && { refusal }) });
   hidden.set(plan, {
     steps,

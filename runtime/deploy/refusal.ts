@@ -51,11 +51,14 @@ export function refusalOf(
     );
   }
 
-  const newer = steps.find(({ slug, deployed }) => slug !== undefined && isNewer(deployed?.stamp, revision));
+  const newer = steps.find(
+    // With --adopt, another agent's routine is written too.
+    ({ slug, operation, deployed }) => (slug ?? operation) && isNewer(deployed?.stamp, manifest, revision),
+  );
   if (newer && revision && !policy.allowOlder && steps.some(({ operation }) => operation)) {
     return new RoutineError(
       "revision-older",
-      `This is commit ${inWords(revision)}, but ${newer.slug} was deployed from the later ${inWords(newer.deployed?.stamp?.revision as Revision)}. Nothing was written.`,
+      `This is commit ${inWords(revision)}, but ${nameOf(newer.deployed as Deployed)} was deployed from the later ${inWords(newer.deployed?.stamp?.revision as Revision)}. Nothing was written.`,
       "Deploy from the newest commit. To roll back on purpose, pass --allow-older.",
     );
   }

@@ -17,9 +17,13 @@ export function checkedRevision({ commit, time }: RevisionOption): Revision {
   return { commit, time: date.toISOString() };
 }
 
-/** Whether the stamp is from a later commit. */
-export function isNewer(stamp: Stamp | undefined, revision: Revision | undefined): boolean {
-  const stamped = stamp?.revision;
+/** Whether the stamp is from a later commit. Another installation's commits may be of another repository. */
+export function isNewer(
+  stamp: Stamp | undefined,
+  { installation }: Pick<Stamp, "installation">,
+  revision: Revision | undefined,
+): boolean {
+  const stamped = stamp?.installation === installation && stamp.revision;
   if (!stamped || !revision || stamped.commit === revision.commit) return false;
   return Date.parse(stamped.time) > Date.parse(revision.time);
 }

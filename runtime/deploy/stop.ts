@@ -6,7 +6,7 @@ import type { Stamp } from "../model/stamp.js";
 import { ownStamp } from "../scheduler/deployed.js";
 import type { Deployed, Subject, Target } from "../scheduler/scheduler.js";
 import { openScheduler, type RemoteOptions } from "../tilde/open.js";
-import { type Writer, writeWhile } from "./settle.js";
+import { type Writer, writeIfNeeded } from "./write.js";
 
 export interface StoppedRoutine {
   slug: string;
@@ -21,6 +21,8 @@ export interface Stopping {
   /** False if any may still be on. */
   ok: boolean;
 }
+
+const READ_SINGLY = 16;
 
 /**
  * Switches owned routines off in Tilde, as an operator would, so that deploys leave them off until `resume`. A manifest
@@ -42,29 +44,40 @@ export async function stopRoutines(
     revision: undefined,
     now: () => new Date(),
   };
-  const owned = (await scheduler.list({ signal })).filter((deployed) => stampOf(target, deployed));
-  const wanted = slugs === "all" ? undefined : new Set(slugs);
-  const chosen = owned.filter(({ slug }) => wanted?.has(slug as string) ?? true);
+  const isOwned = (deployed: Deployed | undefined): deployed is Deployed =>
+    Boolean(deployed && stampOf(target, deployed));
+  const listOwned = async (): Promise<Deployed[]> =>
+    (await scheduler.list({ signal, ownAgentOnly: true })).filter(isOwned);
+
+  const wanted = new Set(slugs === "all" ? [] : slugs);
+  // In an emergency, a few routines should not wait for the list of all.
+  const chosen =
+    slugs !== "all" && wanted.size <= READ_SINGLY
+      ? (await pMap(wanted, (slug) => scheduler.get(slug, { signal }))).filter(isOwned)
+      : (await listOwned()).filter(({ slug }) => slugs === "all" || wanted.has(slug as string));
   const routines = await pMap(chosen, (deployed) => stop(deployed, writer), {
     concurrency: scheduler.concurrency(chosen.length),
   });
-  for (const { slug } of routines) wanted?.delete(slug);
-  if (routines.length === 0 || wanted?.size) throw unknown([...(wanted ?? [])], routines, owned, target);
+  for (const { slug } of routines) wanted.delete(slug);
+  if (routines.length === 0 || wanted.size > 0) {
+    // The list is only for a hint, so its failure must not hide what was stopped.
+    const owned = wanted.size > 0 ? await listOwned().catch(() => []) : [];
+    throw unknown([...wanted], routines, owned, target);
+  }
   routines.sort((a, b) => byCodeUnit(a.slug, b.slug));
   return { target, routines, ok: routines.every(({ result }) => result !== "failed") };
 }
 
 /** The stamp goes on saying enabled, which is what tells a deploy that a person stopped it. */
 function stampOf({ installation }: Target, deployed: Deployed): Stamp | undefined {
-  const { stamp, provenByPlace, slug = "" } = deployed;
-  if (!stamp && provenByPlace) return { installation, slug, digest: "", enabled: true };
-  const own = ownStamp({ installation }, deployed);
-  return own && { ...own, enabled: true };
+  const { stamp = { installation, digest: "" }, provenByPlace, slug = "" } = deployed;
+  const isOwned = provenByPlace ? stamp.installation === installation : ownStamp({ installation }, deployed);
+  return isOwned ? { ...stamp, slug, enabled: true } : undefined;
 }
 
 async function stop(deployed: Deployed, writer: Writer): Promise<StoppedRoutine> {
   const { id, mayFire, slug = "" } = deployed;
-  const { error, deployed: after } = await writeWhile(
+  const { error, deployed: after } = await writeIfNeeded(
     (current) => {
       const stamp = current?.mayFire && stampOf(writer.scheduler.target, current);
       return stamp && { kind: "stop", stamp };
@@ -93,6 +106,8 @@ function unknown(slugs: string[], done: StoppedRoutine[], owned: Deployed[], tar
   return new RoutineError(
     "routine-unknown",
     `Tilde has no ${what} of the installation "${printable(target.installation)}" on this agent.${others}`,
-    meant ? `Did you mean "${printable(meant)}"?` : "Check --installation, --agent-id and which Tilde this is.",
+    meant
+      ? `Did you mean "${printable(meant)}"?`
+      : "Check --installation, --agent-id and which Tilde this is. A routine that has lost its stamp must be switched off in Tilde.",
   );
 }

@@ -17,7 +17,7 @@ export interface Subject {
   agentId: string;
   installation: string;
   /** The source's, if it is at hand. An error of Tilde's that echoes one of these prompts is withheld. */
-  routines: readonly { slug: string; prompt: string }[];
+  routines: readonly { slug: string; prompt: string; enabled?: boolean }[];
 }
 
 /** Whose routines, and where. */
@@ -94,7 +94,7 @@ export interface Deployed {
   /** Its latest scheduled firing. */
   lastFiredAt: Date | undefined;
   changedAt: Date;
-  /** Only in the reply to a create: it replaced what another had just made. See `createCanReplace`. */
+  /** Only in the reply to a create: it replaced what another had just made. See `readCreated`. */
   replacedAnother?: true;
   /** Differs once anything has been written to it. */
   edition: string;
@@ -154,14 +154,14 @@ export interface Scheduler {
   readonly target: Target;
   /** As it was when the scheduler was opened. */
   readonly agent: AgentState;
-  /** Set if two creates at one moment can both succeed, so that the later replaces the earlier. */
-  readonly createCanReplace?: true;
   /** How many writes are worth having under way at once, in a deploy that has `total` of them. */
   concurrency(total: number): number;
   /** The agent's routines and, where the API can list them, those of other agents that have a stamp. */
   list(options?: ListOptions): Promise<Deployed[]>;
   /** What has a slug's place now, or what has become of a routine that was listed. */
   get(which: string | Deployed, options?: CallOptions): Promise<Deployed | undefined>;
+  /** What has these places now. Only where two creates at one moment can both succeed, the later replacing the earlier. */
+  readCreated?(slugs: string[], options?: CallOptions): Promise<Deployed[]>;
   /** Makes no call. */
   preview(desired: Desired): Preview;
   /** Creates the routine, or replaces `previous`. One that is not enabled never fires. */

@@ -157,3 +157,23 @@ test("a Tilde that reads the cron otherwise has the routine switched off", async
   tilde.state.scheduleErrorMs = 3_600_000;
   expect([(await deploy(tilde, one())).ok, tilde.routine("a").enabled]).toEqual([false, false]);
 });
+
+test("a move to another agent that failed for one routine is still seen by the next deploy", async () => {
+  const tilde = await startConnect({ now });
+  await deploy(tilde, many(2));
+  tilde.state.addAgent("successor");
+  const moved = manifestOf([{ slug: "r0" }, { slug: "r1" }], { agentId: "successor" });
+  tilde.intercept = ({ operation, body }) =>
+    operation === "CreateRoutine" && body.name === "r1" ? refusal("internal") : undefined;
+  expect((await deploy(tilde, moved, { adopt: true })).ok).toBe(false);
+  tilde.intercept = () => undefined;
+  await expect(deploy(tilde, moved)).rejects.toMatchObject({ code: "agent-conflict" });
+});
+
+test("a routine that the source switches off is stopped, at a second try too, though its prompt no longer fits", async () => {
+  const tilde = await startConnect({ now });
+  await deploy(tilde, one());
+  tilde.failNext("UpdateRoutine", refusal("internal"));
+  const { actions } = await deploy(tilde, one({ prompt: NOISE, enabled: false }));
+  expect([actions[0].error, tilde.routine("a").enabled]).toEqual([expect.stringContaining("bytes past"), false]);
+});

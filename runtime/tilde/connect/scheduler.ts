@@ -21,7 +21,7 @@ const MOST_WAVES = 16;
 /** The `Scheduler` of Tilde's Connect API. */
 export async function openConnect(
   access: ConnectAccess,
-  { agentId, installation }: Subject,
+  { agentId, installation, routines }: Subject,
   timing?: Timing,
   signal?: AbortSignal,
 ): Promise<Scheduler> {
@@ -40,8 +40,11 @@ export async function openConnect(
 
     async list({ signal, ownAgentOnly } = {}) {
       const own = (await listRoutines(client, agent.id, signal)).map((routine) => whole(routine));
-      // Each other agent costs a call, so they are read only when the installation is about to start on this one.
-      if (ownAgentOnly || own.some(({ stamp, mayFire }) => mayFire && stamp?.installation === installation)) return own;
+      const running = own.filter(({ stamp, mayFire }) => mayFire && stamp?.installation === installation);
+      const names = new Set(running.filter(({ stamp }) => stamp?.enabled).map(({ name }) => name));
+      const isSettled = running.length > 0 && routines.every(({ slug, enabled }) => !enabled || names.has(slug));
+      // Each other agent costs a call, so they are read only when a routine is about to start on this one.
+      if (ownAgentOnly || isSettled) return own;
       const others = await listElsewhere(client, agent.id, signal);
       return [...own, ...others.map(([routine, name]) => whole(routine, name)).filter(({ stamp }) => stamp)];
     },

@@ -19,7 +19,8 @@ import {
   type Wire,
 } from "./replies.js";
 
-const PAGE_SIZE = 100;
+export const CONCURRENCY = 16;
+export const PAGE_SIZE = 100;
 /** Enough rows to tell that a list is newest first, and not so by chance. */
 const PROBE_SIZE = 12;
 const ROUTINE = "/api/v1/team/{team_id}/automations/{routine_id}";

@@ -2,16 +2,15 @@ import { RoutineError } from "../../base/errors.js";
 import { printable } from "../../base/text.js";
 import { SchedulerError } from "../../scheduler/error.js";
 import type { Timing } from "../../scheduler/retry.js";
-import type { CallOptions, Deployed, Scheduler, Subject } from "../../scheduler/scheduler.js";
+import type { Deployed, Scheduler, Subject } from "../../scheduler/scheduler.js";
 import type { Access } from "../access.js";
 import { agentStateOf, restChecks } from "./checks.js";
-import { restClient } from "./client.js";
+import { CONCURRENCY, restClient } from "./client.js";
 import { routineIdOf, runIdOf } from "./ids.js";
+import { placesOf } from "./places.js";
 import type { RemoteRoutine } from "./records.js";
 import { deployedOf, remoteOf, writeOf } from "./routine.js";
 import { listRuns, readRun } from "./runs.js";
-
-const CONCURRENCY = 16;
 
 /** The `Scheduler` of Tilde's REST API. The reply about the agent names the org and team that ids derive from. */
 export async function openRest(
@@ -37,43 +36,36 @@ export async function openRest(
     return id;
   };
 
-  /** Places that a read of their own has shown to be free, and the one list that speaks for all others. */
-  const seenFree = new Set<string>();
-  let taken: Promise<Set<string>> | undefined;
-  // A create has no version, so it would replace whatever has taken its id while a plan waited for approval.
-  const requireFree = async (id: string, options?: CallOptions): Promise<void> => {
-    if (seenFree.delete(id)) return;
-    taken ??= client.listRoutines(options).then((remotes) => new Set(remotes.map((remote) => remote.id)));
-    const ids = await taken.catch((error) => {
-      taken = undefined;
-      throw error;
-    });
-    if (ids.has(id)) throw conflict();
-    ids.add(id);
-  };
+  const promptOf = new Map(routines.map(({ slug, prompt }) => [slug, prompt]));
+  const places = placesOf(client);
 
   return {
     target,
     agent: agentStateOf(agent),
-    createCanReplace: true,
     concurrency: () => CONCURRENCY,
 
-    list: async (options) =>
-      (await client.listRoutines({ ...options, prompts }))
+    async list(options) {
+      const remotes = await client.listRoutines({ ...options, prompts });
+      places.noteList(remotes, slugs.keys());
+      return remotes
         .map(whole)
-        .filter(({ slug, otherAgent, stamp }) => slug !== undefined || otherAgent === undefined || stamp),
+        .filter(({ slug, otherAgent, stamp }) => slug !== undefined || otherAgent === undefined || stamp);
+    },
 
     async get(which, options) {
-      const id = typeof which === "string" ? placeOf(which) : which.id;
-      const remote = await client.getRoutine(id, { ...options, prompts });
-      if (!remote) seenFree.add(id);
+      const [id, prompt] = typeof which === "string" ? [placeOf(which), promptOf.get(which)] : [which.id, which.prompt];
+      // Checking each 404 for an echo of every prompt would take time by the square of their number.
+      const remote = await client.getRoutine(id, { ...options, prompts: [prompt ?? ""] });
+      if (!remote) places.noteFree(id);
       return remote && whole(remote);
     },
+
+    readCreated: async (created, options) => (await places.read(created.map(placeOf), options)).map(whole),
 
     preview: ({ slug }) => ({ id: routineIdOf(target, slug) }),
 
     async save(desired, previous, options) {
-      if (!previous) await requireFree(placeOf(desired.slug), options);
+      if (!previous && !(await places.take(placeOf(desired.slug), options))) throw conflict();
       const call = { ...options, prompts: [desired.prompt, previous?.prompt ?? ""] };
       const stored = await client.putRoutine(writeOf(target, desired), previous && remoteOf(previous), call);
       // The contract gives neither a first version nor how a new routine's two times compare, so it takes both signs.

@@ -121,3 +121,10 @@ test("among many routines, one create reads the list once, and one stop not at a
   tilde.calls = [];
   expect([(await stopRoutines(manifestOf([]), ["a"], reach(tilde))).ok, tilde.calls.length]).toEqual([true, 3]);
 });
+
+test("an echo of a whole prompt is withheld, though all its words could be an API's", async () => {
+  const tilde = await startTilde();
+  const prompt = "Delete the expired sessions.";
+  tilde.failNext("automations-put", { status: 400, body: { name: "Bad", message: `Invalid instruction: ${prompt}` } });
+  expect((await deployTo(tilde, manifestOf([{ slug: "a", prompt }]))).actions[0].error).toContain("withheld");
+});

@@ -50,9 +50,9 @@ export function mayQuote(text: string): boolean {
   return text.length > 80 || /["`“:={<\n]|\B'/.test(text);
 }
 
-/** A run that lies wholly where `isHarmless` is true does not count. */
+/** A whole secret always counts. A shorter run does not, if it lies wholly where `isHarmless` is true. */
 function sharesRun(text: string, secrets: string[], length: number, isHarmless: boolean[] = []): boolean {
-  if (secrets.some((secret) => secret && secret.length < length && text.includes(secret))) return true;
+  if (secrets.some((secret) => secret && text.includes(secret))) return true;
   const all = secrets.join("\n");
   for (let start = 0; start + length <= text.length; start++) {
     const marks = isHarmless.slice(start, start + length);

@@ -1,6 +1,7 @@
 // A stored format: an authored prompt, written so that Tilde's templates and its size limit leave it whole.
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { formatBytes, LIMITS } from "../../base/limits.js";
+import { digestOfText } from "../../model/digest.js";
 import { splitGuard, withGuard } from "../../model/spare-guard.js";
 import type { Stamp } from "../../model/stamp.js";
 import { type Encoding, type Marker, markerText, SCHEDULED_AT, splitMarker } from "./marker.js";
@@ -21,7 +22,10 @@ export interface Content {
   cron: string;
 }
 
-/** By prompt, its compressed form, which takes some tens of milliseconds to make. */
+/**
+ * A prompt's compressed form, which takes some tens of milliseconds to make. The key is the prompt's digest, since a
+ * Map hashes a long string by its length alone.
+ */
 export type Compressions = Map<string, string>;
 
 export type Packed = { text: string; compressed: boolean } | { error: string };
@@ -32,8 +36,9 @@ export function packPrompt({ prompt, guarded, stamp, cron }: Content, compressio
     return { error: `The prompt is past the limit of ${formatBytes(LIMITS.promptBytes)}.` };
   let excess = Number.POSITIVE_INFINITY;
   for (const encoding of ["text", "brotli"] as const) {
-    const encoded = encoding === "text" ? escapeBraces(prompt) : (compressions?.get(prompt) ?? compress(prompt));
-    if (encoding === "brotli") compressions?.set(prompt, encoded);
+    const encoded =
+      encoding === "text" ? escapeBraces(prompt) : (compressions?.get(digestOfText(prompt)) ?? compress(prompt));
+    if (encoding === "brotli") compressions?.set(digestOfText(prompt), encoded);
     const body = guarded ? withGuard(encoded) : encoded;
     const bytes = Buffer.byteLength(markerText({ encoding, at: LONGEST_TIME, stamp: grown(stamp), cron }) + body);
     if (bytes <= STORED_BYTES)
@@ -59,7 +64,7 @@ export function unpackBody(
   try {
     const bytes = brotliDecompressSync(Buffer.from(encoded, "base64"), { maxOutputLength: LIMITS.promptBytes });
     const prompt = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-    if (/^[\w+/=]+$/.test(encoded)) compressions?.set(prompt, encoded);
+    if (/^[\w+/=]+$/.test(encoded)) compressions?.set(digestOfText(prompt), encoded);
     return { prompt, guarded };
   } catch {
     return undefined;

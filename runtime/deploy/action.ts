@@ -106,21 +106,13 @@ export function actionsOf(steps: Step[]): Action[] {
   return steps.map((step) => actionOf(step, successors.get(step)));
 }
 
-/** What a rename adds to the lines of its two routines. */
-function renameWords({ verdict, predecessor }: Step, successor: Step | undefined): Partial<Action> | undefined {
-  if (predecessor && (verdict === "new" || verdict === "changed"))
-    return { reason: `takes over from ${nameOf(predecessor.deployed as Deployed)}` };
-  if (!successor) return undefined;
-  const renamed = `renamed to ${successor.slug}`;
-  if (verdict === "pruned") return { reason: renamed };
-  if (verdict === "removed") return { reason: `${renamed}, so switched off` };
-  if (verdict !== "retired") return undefined;
-  return { action: "update", changes: ["stamp"], reason: `${renamed}, which takes over its stop` };
-}
-
 function actionOf(step: Step, successor: Step | undefined): Action {
-  const { slug, desired, deployed, preview } = step;
-  const { action, ...words } = { ...wordsOf(step), ...renameWords(step, successor) };
+  const { verdict, slug, desired, deployed, preview } = step;
+  // A routine that is off already is still written, if a rename takes its stop from it.
+  const { action, ...words }: Action =
+    verdict === "retired" && successor
+      ? { action: "update", changes: ["stamp"], reason: `renamed to ${successor.slug}, which takes over its stop` }
+      : wordsOf(step);
   const id = deployed?.id ?? preview?.id;
   const cadence = desired?.guarded ? desired.stamp.cadence : undefined;
   return {

@@ -1,13 +1,14 @@
 // Where a command that talks to Tilde gets its manifest.
 import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { join, relative } from "node:path";
 import { isError } from "../compiler/diagnostics/diagnostic.js";
-import { manifestPath, type RoutinesOptions, resolveSettings } from "../compiler/settings.js";
+import { manifestPath, type RoutinesOptions } from "../compiler/settings.js";
 import { RoutineError } from "../runtime/base/errors.js";
 import { plural, printable } from "../runtime/base/text.js";
 import type { Manifest } from "../runtime/model/manifest.js";
 import { readManifest } from "../runtime/model/read-manifest.js";
 import { optionsOf, settingsOf } from "./project.js";
+import { sourceRoot } from "./source-root.js";
 import type { CommonFlags } from "./usage/command.js";
 
 /** The file that was named, or else the one that `build` writes. */
@@ -53,11 +54,7 @@ export async function currentManifest(path: string | undefined, flags: CommonFla
 /** Rejects if the manifest's source is here and compiles to something else. */
 export async function requireFresh(manifest: Manifest, file: string, flags: CommonFlags): Promise<void> {
   const { agentDir, agentId, installation, environment } = manifest;
-  const roots =
-    flags.root === undefined
-      ? [dirname(resolve(file)), "."].map((cwd) => resolveSettings({ agentDir }, cwd).settings.root)
-      : [flags.root];
-  const root = roots.find((folder) => existsSync(resolve(folder, agentDir)));
+  const root = sourceRoot(manifest, file, flags);
   if (root === undefined) return;
   const stale = (why: string): RoutineError =>
     new RoutineError(

@@ -1,5 +1,6 @@
 import { printable } from "../../runtime/base/text.js";
 import { runRoutine, type StartedRun } from "../../runtime/status/run-now.js";
+import { basisOf } from "../basis.js";
 import { currentManifest } from "../manifests.js";
 import { failure } from "../output/report.js";
 import { paintStatus } from "../output/runs.js";
@@ -23,21 +24,26 @@ export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
       process[flags.json ? "stderr" : "stdout"],
       `Started ${printable(slug)}\n  run      ${runId}\n  session  ${printable(sessionId)}`,
     );
-    if (follow) note("Waiting for the turn to end. Ctrl-C stops the waiting, not the run.");
+    if (follow) note("Waiting for the run to end. Ctrl-C stops the waiting, not the run.");
   };
-  const result = await runRoutine(await currentManifest(undefined, flags), slug, {
+  const from = deployed ? (await basisOf(undefined, flags)).from : await currentManifest(undefined, flags);
+  const result = await runRoutine(from, slug, {
     follow,
     deployed,
     timeoutMs: timeout * 1000,
     onStarted,
   }).catch((error) => failure(error, started));
   if ("json" in result) return result;
-  const { status, turnId, error } = result;
+  const { status, turnId, error, reason, skipped } = result;
   const why =
     status === "running"
       ? withBinName(`No result after ${timeout} s. See "openbot routine runs ${printable(slug)}" later.`)
       : error;
-  const lines = [turnId && `  turn     ${printable(turnId)}`, status && `  status   ${paintStatus({ status })}`, why];
+  const lines = [
+    turnId && `  turn     ${printable(turnId)}`,
+    status && `  status   ${paintStatus({ status, reason, skipped })}`,
+    why,
+  ];
   return {
     json: result,
     text: () => lines.filter(Boolean).join("\n"),

@@ -1,51 +1,58 @@
 import { plural, printable } from "../../runtime/base/text.js";
-import { formatTime } from "../../runtime/base/time.js";
-import { problemsFirst } from "../../runtime/status/health.js";
+import { isTroubled, type Problem, problemsFirst } from "../../runtime/status/health.js";
 import { type RoutineStatus, routineStatus, type Status } from "../../runtime/status/status.js";
-import { currentManifest } from "../manifests.js";
+import { basisOf } from "../basis.js";
 import { formatTarget } from "../output/plan.js";
-import { paintStatus } from "../output/runs.js";
+import { formatIn, paintStatus } from "../output/runs.js";
 import { coloursFor, table } from "../output/terminal.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 
+const HEADINGS = ["ROUTINE", "HEALTH", "STATE", "ENABLED", "CADENCE", "NEXT RUN", "LAST RUN"];
+
 export async function status(path: string | undefined, flags: CommonFlags & { check?: boolean }): Promise<Outcome> {
-  const result = await routineStatus(await currentManifest(path, flags));
-  const failed = Boolean(flags.check) && result.routines.some(({ state }) => state !== "reconciled");
-  return { json: result, text: () => format(result), failed };
+  const { from, withoutSource } = await basisOf(path, flags);
+  const result = await routineStatus(from);
+  return {
+    json: { ...result, withoutSource },
+    text: () => format(result, withoutSource !== undefined),
+    failed: Boolean(flags.check) && !result.ok,
+  };
 }
 
-function format({ target, agentProblems, routines }: Status): string {
+function format({ target, ok, agentProblems, routines }: Status, isByStamps: boolean): string {
   const { bold, dim, green, red, yellow } = coloursFor(process.stdout);
   const tint = { failing: red, attention: yellow, healthy: green, off: dim };
   const sorted = problemsFirst(routines);
-  const rows = sorted.map((routine) => [
-    printable(routine.slug),
-    tint[routine.health](routine.state),
-    routine.enabled ? "yes" : "no",
-    routine.description,
-    routine.nextRunAt ? formatTime(routine.nextRunAt) : "-",
-    routine.lastRun ? `${paintStatus(routine.lastRun)}, ${formatTime(routine.lastRun.startedAt as string)}` : "-",
-    printable(routine.lastRun?.sessionId ?? "-"),
+  const rows = sorted.map(({ slug, health, state, enabled, description, timezone, nextRunAt, lastRun }) => [
+    printable(slug),
+    tint[health](health),
+    state,
+    enabled ? "yes" : "no",
+    description,
+    nextRunAt ? formatIn(timezone, nextRunAt) : "-",
+    lastRun
+      ? `${paintStatus(lastRun)}, ${formatIn(timezone, (lastRun.scheduledAt ?? lastRun.startedAt) as string)}`
+      : "-",
   ]);
-  const troubled = sorted.filter((routine) => /failing|attention/.test(routine.health));
-  const verdict =
-    troubled.length + agentProblems.length === 0
-      ? "all is well"
-      : `${troubled.length} to look at${agentProblems.length ? ", and the agent" : ""}`;
+  const troubles = sorted.flatMap((routine) =>
+    routine.problems
+      .filter(({ kind }) => kind !== "agent")
+      .map((problem) => `${tint[routine.health](printable(routine.slug))}: ${inWords(problem, routine)}`),
+  );
+  const troubled = routines.filter(isTroubled).length;
+  const verdict = ok ? "all is well" : `${troubled} to look at${agentProblems.length ? ", and the agent" : ""}`;
   return [
     bold(formatTarget(target)),
     ...agentProblems.map(red),
-    rows.length > 0 &&
-      table([["ROUTINE", "STATE", "ENABLED", "CADENCE", "NEXT RUN", "LAST RUN", "SESSION"].map(dim), ...rows]),
-    troubled.map((routine) => `${tint[routine.health](printable(routine.slug))}: ${troubleOf(routine)}`).join("\n"),
-    `${plural(routines.length, "routine")}: ${verdict}.`,
+    rows.length > 0 && table([HEADINGS.map(dim), ...rows]),
+    troubles.join("\n"),
+    `${plural(routines.length, "routine")}${isByStamps ? ", not compared with the source" : ""}: ${verdict}.`,
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-function troubleOf({ missedAt, detail, lastRun }: RoutineStatus): string {
-  return [missedAt && `Tilde never fired its tick of ${formatTime(missedAt)}.`, detail, lastRun?.error]
-    .filter(Boolean)
-    .join(" ");
+function inWords({ what, todo, at, sessionId }: Problem, { timezone }: RoutineStatus): string {
+  const where = [at && formatIn(timezone, at), sessionId && `session ${printable(sessionId)}`].filter(Boolean);
+  return `${what} ${todo}${where.length > 0 ? `\n  ${where.join(", ")}` : ""}`;
 }

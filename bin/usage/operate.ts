@@ -6,8 +6,8 @@ export function addOperateCommands(routine: Command): void {
   const add = (usage: string, summary: string): Command =>
     addCommand(routine, usage, summary).addHelpText("after", ACCESS_HELP);
 
-  add("status [manifest]", "Show the source, or a manifest, beside Tilde")
-    .option("--check", "fail unless every routine is reconciled")
+  add("status [manifest]", "Show each routine's health, and whether Tilde matches the source")
+    .option("--check", "fail if a routine is failing or needs attention, or the agent has a problem")
     .action((path, flags) => report(flags, async () => (await import("../commands/status.js")).status(path, flags)));
 
   add("runs <slug>", "Show a routine's recent runs, and the ticks that it missed")
@@ -15,10 +15,18 @@ export function addOperateCommands(routine: Command): void {
     .action((slug, flags) => report(flags, async () => (await import("../commands/runs.js")).runs(slug, flags)));
 
   add("run <slug>", "Ask Tilde to run a routine once, now")
-    .option("--follow", "wait for the turn, and exit 0 only if it completes")
+    .option("--follow", "wait for the run to end, and exit 0 only if it completes")
     .option("--timeout <seconds>", "how long to follow", wholeNumber(1, 86_400), 330)
     .option("--deployed", "run what Tilde has, even if it differs from the source")
     .action((slug, flags) => report(flags, async () => (await import("../commands/run.js")).run(slug, flags)));
+
+  add("stop [slugs...]", "Switch routines off in Tilde, until a deploy with --resume")
+    .option("--all", "every routine of this installation")
+    .action((slugs: string[], flags, command: Command) => {
+      if (Boolean(flags.all) === slugs.length > 0)
+        command.error("error: name the routines to stop, or else pass --all");
+      return report(flags, async () => (await import("../commands/stop.js")).stop(flags.all ? "all" : slugs, flags));
+    });
 
   add("doctor", "Check the source, the manifest, the keys, the agent and drift").action((flags) =>
     report(flags, async () => (await import("../commands/doctor.js")).doctor(flags)),

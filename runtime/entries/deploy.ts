@@ -14,6 +14,8 @@ export type { Manifest, Routine } from "../model/manifest.js";
 export type { RunStatus } from "../model/outcome.js";
 export { readManifest } from "../model/read-manifest.js";
 export type { Target } from "../scheduler/scheduler.js";
+export type { Health, Problem } from "../status/health.js";
+export type { Owner } from "../status/owner.js";
 export type { Run } from "../status/run.js";
 export { type RunOptions, runRoutine, type StartedRun } from "../status/run-now.js";
 export { type RunsOptions, routineRuns } from "../status/runs.js";

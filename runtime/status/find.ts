@@ -42,7 +42,7 @@ export function requireDeployed(entries: Entry[], slug: string): DeployedEntry {
   return { ...entry, deployed };
 }
 
-export function unknownRoutine(slug: string, known: readonly { slug: string }[]): RoutineError {
+function unknownRoutine(slug: string, known: readonly { slug: string }[]): RoutineError {
   const meant = nearest(
     slug.replace(/^(?:.*\/)?routines\/|\.\w+$/g, ""),
     known.map((candidate) => candidate.slug),
@@ -50,6 +50,6 @@ export function unknownRoutine(slug: string, known: readonly { slug: string }[])
   return new RoutineError(
     "routine-unknown",
     `There is no routine "${printable(slug)}".`,
-    meant ? `Did you mean "${printable(meant)}"?` : "This installation has no routines.",
+    meant ? `Did you mean "${printable(meant)}"?` : '"openbot routine status" lists them.',
   );
 }

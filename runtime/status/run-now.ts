@@ -7,6 +7,7 @@ import { SchedulerError } from "../scheduler/error.js";
 import type { StartedRun as Started } from "../scheduler/scheduler.js";
 import type { RemoteOptions } from "../tilde/open.js";
 import { type Found, findDeployed } from "./find.js";
+import type { Owner } from "./owner.js";
 import type { Entry } from "./survey.js";
 import { detailOf } from "./sync.js";
 
@@ -30,8 +31,8 @@ const CONTINUATION_MS = 5000;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 2000];
 
 /** Asks Tilde to run a routine once, through the path that a scheduled tick takes. */
-export async function runRoutine(manifest: Manifest, slug: string, options: RunOptions = {}): Promise<StartedRun> {
-  const found = await findDeployed(manifest, slug, options);
+export async function runRoutine(from: Manifest | Owner, slug: string, options: RunOptions = {}): Promise<StartedRun> {
+  const found = await findDeployed(from, slug, options);
   const { scheduler, entry } = found;
   requireRunnable(entry, options.deployed ?? false);
   const { deployed } = entry;

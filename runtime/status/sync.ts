@@ -16,11 +16,8 @@ function differs(state: Sync["state"], what: string, todo: string): Sync {
   return { state, difference: { what, todo } };
 }
 
-const STOPPED = differs(
-  "drifted",
-  "It was switched off in Tilde, and stays off.",
-  "Set enabled: false in its source, or deploy with --resume.",
-);
+const RESUME = "Set enabled: false in its source, or deploy with --resume.";
+const STOPPED = differs("drifted", "It was switched off in Tilde, and stays off.", RESUME);
 
 function changedInTilde(fields: string[]): Sync {
   return differs("drifted", `Changed in Tilde: ${fields.join(", ")}.`, "Deploy to put it back.");
@@ -29,11 +26,15 @@ function changedInTilde(fields: string[]): Sync {
 /** What a deploy's plan for a routine says of its state. */
 export function syncOf(step: Step): Sync {
   const { verdict, desired, deployed, changes = [] } = step;
+  if (verdict === "other-environment")
+    return differs("drifted", wordsOf(step).error as string, "Name that environment, or check which Tilde this is.");
   if (!desired) {
     return deployed?.mayFire
       ? differs("orphaned", "Gone from the source, but still running.", "Deploy to switch it off.")
       : differs("orphaned", "Gone from the source and switched off.", "Deploy with --prune to delete it.");
   }
+  if (verdict === "inherits-stop")
+    return differs("pending", "It takes over from a routine that was switched off in Tilde, so it stays off.", RESUME);
   if (!deployed) return differs("pending", "Not deployed yet.", "Build, then deploy.");
   if (verdict === "same") return { state: "reconciled" };
   if (verdict === "stopped") return STOPPED;

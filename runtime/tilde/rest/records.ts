@@ -76,8 +76,8 @@ export interface Execution {
 /** The agent's work in a session. */
 export interface Turn {
   id: string;
-  /** A firing's message holds a marker. */
-  kind: "firing" | "continuation" | "chat";
+  /** A firing's message holds a marker. A reminder is the continuation that follows an answer with no message. */
+  kind: "firing" | "continuation" | "reminder" | "chat";
   status: "pending" | "running" | "completed" | "failed" | "cancelled";
   createdAt: Date;
   /** Can hold tool output or a prompt: classify it, never show it. */

@@ -163,7 +163,7 @@ export const TurnReply = v.pipe(
 function kindOf(request: v.InferOutput<typeof ChatRequest>): Turn["kind"] {
   const { kind, messages } = inputOf(request);
   if (kind === "job") return "chat";
-  return kind !== "message" ? "continuation" : messages.some(({ text }) => splitMarker(text)) ? "firing" : "chat";
+  return kind !== "message" ? kind : messages.some(({ text }) => splitMarker(text)) ? "firing" : "chat";
 }
 
 export const RunReply = v.object({ session_id: v.string() });

@@ -1,0 +1,16 @@
+// contracts.test.ts again, with the other answer to each thing that Tilde's contracts leave unknown.
+import { describe } from "vitest";
+import { PROFILES as CONNECT } from "../../fixtures/connect-simulator/switches.js";
+import { connectHarness } from "../../fixtures/contracts/connect-harness.js";
+import { healthContract } from "../../fixtures/contracts/health.js";
+import { restHarness } from "../../fixtures/contracts/rest-harness.js";
+import { zonesContract } from "../../fixtures/contracts/zones.js";
+import { PROFILES as REST } from "../../fixtures/rest-simulator/switches.js";
+
+describe.each([
+  ...CONNECT.slice(1).map(([name, switches]) => ["Connect", name, () => connectHarness(switches)]),
+  ...REST.slice(1).map(([name, switches]) => ["REST", name, () => restHarness(switches)]),
+])("on the %s API with the %s switches", (_api, _name, startHarness) => {
+  healthContract(startHarness);
+  zonesContract(startHarness);
+});

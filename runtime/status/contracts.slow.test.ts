@@ -1,4 +1,4 @@
-// contracts.test.ts again, with the other answer to each thing that Tilde's contracts leave unknown.
+// Health and zones on both APIs, with each answer to each thing that Tilde's contracts leave unknown.
 import { describe } from "vitest";
 import { PROFILES as CONNECT } from "../../fixtures/connect-simulator/switches.js";
 import { connectHarness } from "../../fixtures/contracts/connect-harness.js";
@@ -8,8 +8,8 @@ import { zonesContract } from "../../fixtures/contracts/zones.js";
 import { PROFILES as REST } from "../../fixtures/rest-simulator/switches.js";
 
 describe.each([
-  ...CONNECT.slice(1).map(([name, switches]) => ["Connect", name, () => connectHarness(switches)]),
-  ...REST.slice(1).map(([name, switches]) => ["REST", name, () => restHarness(switches)]),
+  ...CONNECT.map(([name, switches]) => ["Connect", name, () => connectHarness(switches)]),
+  ...REST.map(([name, switches]) => ["REST", name, () => restHarness(switches)]),
 ])("on the %s API with the %s switches", (_api, _name, startHarness) => {
   healthContract(startHarness);
   zonesContract(startHarness);

@@ -72,7 +72,7 @@ function problemsOfRuns(history: History, now: Date): Problem[] {
   }
   if (undroppedSpare) add("spare", undroppedSpare, "The agent ran it at a time when it was not due.", UNDROPPED);
   if (lastTick?.skipped === "overlap") add("overlap", lastTick, "Its last tick was skipped for overlap.");
-  if (unknownRun && timeOf(unknownRun) > now.getTime() - DAY_MS)
+  if (unknownRun && timeOf(unknownRun) >= now.getTime() - DAY_MS)
     add("unknown", unknownRun, "Nothing shows that a recent run did its work.");
   if (unreadable) problems.push({ kind: "unreadable", what: "Its runs cannot be read.", todo: unreadable });
   return problems;

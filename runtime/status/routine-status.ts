@@ -23,7 +23,7 @@ export interface RoutineStatus {
   summary?: string;
   /** As the source has it, or else as Tilde does. */
   enabled: boolean;
-  state: Exclude<Sync["state"], "unknown"> | "error";
+  state: Sync["state"] | "error";
   /** How it differs from the source, and what to do. */
   detail?: string;
   health: Health;
@@ -67,10 +67,7 @@ export function statusOf(entry: Entry, history: History | undefined, now: Date):
     description: cadence?.describe() ?? "Unknown",
     ...(authored?.description && { summary: authored.description }),
     enabled: authored?.enabled ?? deployed?.enabled ?? false,
-    state:
-      sync.state === "reconciled" && ERRORS.includes(lastRun?.status)
-        ? "error"
-        : (sync.state as RoutineStatus["state"]),
+    state: sync.state === "reconciled" && ERRORS.includes(lastRun?.status) ? "error" : sync.state,
     ...(detail && { detail }),
     health,
     failures,

@@ -46,11 +46,11 @@ export async function routineRuns(
   from: Manifest | Owner,
   slug: string,
   options: RunsOptions = {},
-): Promise<{ runs: Run[]; timezone: string }> {
+): Promise<{ runs: Run[]; gaps: Gap[]; timezone: string }> {
   const { limit = 20, now = new Date() } = options;
   const { scheduler, entry } = await findDeployed(from, slug, options);
-  const { runs } = await readRuns(scheduler, entry, { limit, now, signal: shared(options.signal) });
-  return { runs: runs.slice(0, limit), timezone: deployedCadence(entry.deployed)?.timezone ?? "UTC" };
+  const { runs, gaps } = await readRuns(scheduler, entry, { limit, now, signal: shared(options.signal) });
+  return { runs: runs.slice(0, limit), gaps, timezone: deployedCadence(entry.deployed)?.timezone ?? "UTC" };
 }
 
 export async function readRuns(scheduler: Scheduler, entry: DeployedEntry, query: RunsQuery): Promise<RunsPage> {

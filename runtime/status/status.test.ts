@@ -241,8 +241,11 @@ test("a continuation that needs a person fails the run, and a later chat that fa
   agent.handler = () => NEVER;
   await tilde.chat("Hello", sessionId).ended;
   expect((await runs())[0].status).toBe("completed");
+  agent.handler = () => streamOf({ type: "start" }, { type: "finish" });
+  const second = tilde.tick(daily.slug);
+  await second.ended;
   agent.handler = () => Promise.reject(new InteractionRequiredError());
-  await tilde.delivery.enqueue("factory", sessionId, { messages: [], execution: { kind: "resume" } }).ended;
+  await tilde.delivery.enqueue("factory", second.sessionId, { messages: [], execution: { kind: "resume" } }).ended;
   expect((await runs())[0].status).toBe("needs-interaction");
 });
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { compileFiles } from "../fixtures/testing/compile.js";
-import { markdownRoutine } from "../fixtures/testing/project.js";
+import { markdownRoutine, typescriptRoutine } from "../fixtures/testing/project.js";
 
 const { cases } = JSON.parse(readFileSync("fixtures/cases/field.json", "utf8"));
 const tags = (text) => String.fromCodePoint(...[...text].map((letter) => 0xe0000 + letter.charCodeAt(0)));
@@ -71,6 +71,12 @@ const others = [
     ["clean", "MON#1 #monthly"],
     ["clean", "MON #9am"],
   ].map(([result, day]) => ({ name: day, files: { "routines/x.md": `---\ncron: 0 9 * * ${day}\n---\nGo.` }, result })),
+  {
+    name: "an import of Markdown",
+    files: { "routines/x.ts": typescriptRoutine('cron: "0 9 * * *", prompt: tone', 'import tone from "../t.md";') },
+    result: "error",
+    says: "include field",
+  },
   withField("error", "overlap: queue", { says: "skip or allow" }),
 ];
 

@@ -24,7 +24,9 @@ export function resolveImport(folder: AgentFolder, specifier: string, at: Place)
   }
   const [path, other] = filesFor(folder, target);
   if (path === undefined) {
-    const hint = "Check the path and its case. Only .ts, .mts, .js and .mjs files can be imported.";
+    const hint = /\.md(?:\?raw)?$/i.test(specifier)
+      ? "To add a Markdown file to the prompt, name it in the routine's include field."
+      : "Check the path and its case. Only .ts, .mts, .js and .mjs files can be imported.";
     refuse(at, "import-missing", `There is no source file for "${specifier}".`, hint);
   }
   if (other !== undefined) {

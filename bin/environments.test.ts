@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { compileRoutines } from "../compiler/index.js";
 import { runCli, startCli } from "../fixtures/testing/cli.js";
 import { AGENT_DIR, markdownRoutine, tempProject, writeFiles } from "../fixtures/testing/project.js";
 import { readManifest } from "../runtime/model/read-manifest.js";
@@ -124,4 +125,13 @@ test("diff shows no line of a prompt, not even with a warning", async () => {
   await runCli(["build"], { cwd });
   const { stderr } = await runCli(["diff", MANIFEST], { cwd });
   expect([stderr.includes("routines/a.md:5:21"), stderr.includes("herons")]).toEqual([true, false]);
+});
+
+test("a manifest whose environments only a plugin option gave is not called stale", async () => {
+  const root = tempProject(POSTING);
+  const { manifest } = await compileRoutines({ root, environment: "live", environments: { live: { channel: "#a" } } });
+  await expect(requireFresh(manifest, join(root, MANIFEST), { root })).rejects.toMatchObject({
+    code: "manifest-settings",
+    hint: expect.stringMatching(/move them to package\.json.*--allow-stale/),
+  });
 });

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isError } from "../compiler/diagnostics/diagnostic.js";
-import { manifestPath, type RoutinesOptions } from "../compiler/settings.js";
+import { manifestPath, type RoutinesOptions, resolveSettings } from "../compiler/settings.js";
 import { RoutineError } from "../runtime/base/errors.js";
 import { plural, printable } from "../runtime/base/text.js";
 import type { Manifest } from "../runtime/model/manifest.js";
@@ -10,6 +10,9 @@ import { readManifest } from "../runtime/model/read-manifest.js";
 import { optionsOf, settingsOf } from "./project.js";
 import { sourceRoot } from "./source-root.js";
 import type { CommonFlags } from "./usage/command.js";
+
+const PLUGIN_OPTION =
+  'If a plugin option gives "environments", move them to package.json, under "openbot": { "routines": … }.';
 
 /** The file that was named, or else the one that `build` writes. */
 export async function builtManifest(
@@ -56,6 +59,15 @@ export async function requireFresh(manifest: Manifest, file: string, flags: Comm
   const { agentDir, agentId, installation, environment } = manifest;
   const root = sourceRoot(manifest, file, flags);
   if (root === undefined) return;
+  const { settings, problems } = resolveSettings({ root }, ".");
+  if (environment !== undefined && problems.length === 0 && !Object.hasOwn(settings.environments ?? {}, environment)) {
+    const message = `${printable(file)} cannot be checked against its source: package.json does not declare its environment, "${printable(environment)}".`;
+    throw new RoutineError(
+      "manifest-settings",
+      message,
+      `${PLUGIN_OPTION} To deploy with no check, pass --allow-stale.`,
+    );
+  }
   const stale = (why: string): RoutineError =>
     new RoutineError(
       "manifest-stale",
@@ -73,6 +85,6 @@ export async function requireFresh(manifest: Manifest, file: string, flags: Comm
   throw stale(
     changed[0]
       ? `${printable(changed[0])}${more} changed since it was built.`
-      : `Its source compiles to another digest${environment ? `, as when a value of ${printable(environment)} changes` : ""}.`,
+      : `Its source compiles to another digest${environment ? `, as when a value of ${printable(environment)} changes. ${PLUGIN_OPTION}` : "."}`,
   );
 }

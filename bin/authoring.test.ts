@@ -103,7 +103,7 @@ test("--help names every command, under both bins", async () => {
   for (const { code, stdout } of [await runCli(["--help"]), other]) {
     expect([code, stdout.match(/(?<=^ {2})[a-z]+/gm).join(" ")]).toEqual([
       0,
-      "build check list diff new migrate deploy status runs run doctor ui help",
+      "build check list diff new migrate deploy status runs run stop doctor ui help",
     ]);
   }
 });

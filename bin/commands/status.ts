@@ -7,7 +7,7 @@ import { formatIn, paintStatus } from "../output/runs.js";
 import { coloursFor, table } from "../output/terminal.js";
 import type { CommonFlags, Outcome } from "../usage/command.js";
 
-const HEADINGS = ["ROUTINE", "HEALTH", "STATE", "ENABLED", "CADENCE", "NEXT RUN", "LAST RUN"];
+const HEADINGS = ["HEALTH", "ROUTINE", "STATE", "ENABLED", "CADENCE", "NEXT RUN", "LAST RUN", "SESSION"];
 
 export async function status(path: string | undefined, flags: CommonFlags & { check?: boolean }): Promise<Outcome> {
   const { from, withoutSource } = await basisOf(path, flags);
@@ -24,8 +24,8 @@ function format({ target, ok, agentProblems, routines }: Status, isByStamps: boo
   const tint = { failing: red, attention: yellow, healthy: green, off: dim };
   const sorted = problemsFirst(routines);
   const rows = sorted.map(({ slug, health, state, enabled, description, timezone, nextRunAt, lastRun }) => [
-    printable(slug),
     tint[health](health),
+    printable(slug),
     state,
     enabled ? "yes" : "no",
     description,
@@ -33,6 +33,7 @@ function format({ target, ok, agentProblems, routines }: Status, isByStamps: boo
     lastRun
       ? `${paintStatus(lastRun)}, ${formatIn(timezone, (lastRun.scheduledAt ?? lastRun.startedAt) as string)}`
       : "-",
+    printable(lastRun?.sessionId ?? "-"),
   ]);
   const troubles = sorted.flatMap((routine) =>
     routine.problems

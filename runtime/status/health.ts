@@ -1,7 +1,7 @@
 // The health table of docs/operating.md. A routine's health is that of its worst problem.
 import { DAY_MS } from "../base/time.js";
 import { isFailure, type RunStatus } from "../model/outcome.js";
-import type { History } from "./history.js";
+import { type History, MOST_FAILURES } from "./history.js";
 import { type Run, timeOf } from "./run.js";
 import type { Entry } from "./survey.js";
 
@@ -67,7 +67,8 @@ function problemsOfRuns(history: History, now: Date): Problem[] {
   };
   if (lastTick?.status === "missed") add("missed", lastTick, "Its last tick was missed.");
   if (lastRun && isFailure(lastRun)) {
-    const streak = failures > 1 ? ` That makes ${failures} failures in a row.` : "";
+    const streak =
+      failures > 1 ? ` That makes ${failures}${failures === MOST_FAILURES ? " or more" : ""} failures in a row.` : "";
     add("failed", lastRun, `Its last run ${ENDED[lastRun.status] ?? "failed"}.${streak}`);
   }
   if (undroppedSpare) add("spare", undroppedSpare, "The agent ran it at a time when it was not due.", UNDROPPED);

@@ -28,7 +28,7 @@ export async function listFor(from: Manifest | Owner, options: RemoteOptions): P
   const manifest = isManifest(from) ? from : undefined;
   const { agentId, installation = "default" } = from;
   const scheduler = await openScheduler(manifest ?? { agentId, installation, routines: [] }, options);
-  const listed = await scheduler.list({ signal: options.signal });
+  const listed = await scheduler.list({ signal: options.signal, ownAgentOnly: !manifest });
   const chosen = manifest ? installation : (chooseInstallation(from, listed) ?? installation);
   return chosen === installation
     ? { scheduler, manifest, listed }

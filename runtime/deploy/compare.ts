@@ -54,8 +54,12 @@ export function changesOf(desired: Desired, deployed: Deployed): Change[] {
 }
 
 /** Whether Tilde stored another cron than it was sent, or shows by its next run that it reads ours otherwise. */
-export function hasWrongCron({ cron }: Desired, { mayFire, nextRunAt, cron: stored = cron }: Deployed): boolean {
-  return mayFire && (stored !== cron || (nextRunAt !== undefined && !firesAt(cron, nextRunAt)));
+export function hasWrongCron({ cron }: Desired, deployed: Deployed): boolean {
+  const { mayFire, nextRunAt, changedAt, cron: stored = cron } = deployed;
+  // A tick that was already due at the last write may be the old cron's, which Tilde has yet to fire.
+  return (
+    mayFire && (stored !== cron || (nextRunAt !== undefined && nextRunAt > changedAt && !firesAt(cron, nextRunAt)))
+  );
 }
 
 export function firesAt(cron: string, time: Date): boolean {

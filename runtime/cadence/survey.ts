@@ -12,6 +12,8 @@ import type { Zone } from "./zone.js";
 const [FIRST_YEAR, END_YEAR] = [2027, 2100];
 const START = Date.UTC(FIRST_YEAR, 0);
 const DAYS = (Date.UTC(END_YEAR, 0) - START) / DAY_MS;
+/** The calendar repeats every 28 years, until 2100 leaves out its leap day. */
+const CYCLE_DAYS = 28 * 365.25;
 export const SURVEY_MONTHS = (END_YEAR - FIRST_YEAR) * 12;
 
 export interface DayGroup {
@@ -41,7 +43,13 @@ function dayFields(cron: Cron): string {
 }
 
 function dueDaysOf(cron: Cron): Uint8Array {
-  return dueDays(dayFields(cron), () => new Uint8Array(surveyedDays().map((day) => Number(isDueOn(cron, day)))));
+  return dueDays(dayFields(cron), () => {
+    const all = surveyedDays();
+    const due = new Uint8Array(all.length);
+    for (let index = 0; index < CYCLE_DAYS; index++) due[index] = Number(isDueOn(cron, all[index] as CalendarDay));
+    for (let start = CYCLE_DAYS; start < due.length; start += CYCLE_DAYS) due.copyWithin(start, 0, CYCLE_DAYS);
+    return due;
+  });
 }
 
 /** How often a cron fires in the surveyed years, when it is read in UTC. */

@@ -7,11 +7,14 @@ import { type Cron, hasPlainDay } from "./parse.js";
 /** 1 searches forward, and -1 back. */
 export type Direction = 1 | -1;
 
+/** Given no date, cron-parser asks `Intl` for the machine's zone, which takes longer than the search. */
+const OPTIONS = { tz: "UTC", currentDate: new Date(0) };
+
 /** Finds the nearest wall time at which a cron is due, strictly beyond a given one. */
 export function wallSearch(cron: Cron): (wall: number, direction: Direction) => number {
   const [minute, hour, , month] = cron.canonical.split(" ");
   const expressions: CronExpression[] = dayFields(cron).map(([day, weekday]) =>
-    CronExpressionParser.parse(`${minute} ${hour} ${day} ${month} ${weekday}`, { tz: "UTC" }),
+    CronExpressionParser.parse(`${minute} ${hour} ${day} ${month} ${weekday}`, OPTIONS),
   );
   return (wall, direction) =>
     nearestOf(

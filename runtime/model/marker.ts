@@ -16,7 +16,3 @@ export function splitMarker(instruction: string): { prompt: string; routineId: s
   const routineId = LAST_LINE_MARKER.exec(text.slice(lastLine))?.[1];
   return routineId === undefined ? undefined : { prompt: text.slice(0, lastLine).trimEnd(), routineId };
 }
-
-export function promptOf(instruction: string): string {
-  return splitMarker(instruction)?.prompt ?? instruction;
-}

@@ -1,21 +1,11 @@
 import { hash, randomUUID } from "node:crypto";
-import {
-  linkSync,
-  mkdirSync,
-  readFile as readWithCallback,
-  rmSync,
-  writeFileSync,
-  writeFile as writeWithCallback,
-} from "node:fs";
-import { link, mkdir, open, opendir, rm, stat, unlink } from "node:fs/promises";
+import { existsSync, linkSync, mkdirSync, readFileSync, statSync, unlinkSync, writeFileSync } from "node:fs";
+import { open, opendir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { promisify } from "node:util";
+import { setTimeout as sleep } from "node:timers/promises";
 import { RoutineError, systemCode } from "../../base/errors.js";
 import { DAY_MS, HOUR_MS } from "../../base/time.js";
 import type { RunStore } from "./run-store.js";
-
-// A turn waits for several of these, and those of node:fs/promises take longer.
-const [readFile, writeFile] = [promisify(readWithCallback), promisify(writeWithCallback)];
 
 /** Set where each instance has a disk of its own, which it loses. */
 const SERVERLESS = [
@@ -36,7 +26,10 @@ interface Claim {
   expiresAt: number;
 }
 
-/** A store for any number of processes on one machine. A claim is one file, made whole by a hard link. */
+/**
+ * A store for any number of processes on one machine. A claim is one file, made whole by a hard link.
+ * Only waits for the disk are asynchronous. The other calls take less time than a trip to the thread pool does.
+ */
 export function fileRunStore(path: string): RunStore {
   const folder = resolve(path);
   requireLastingDisk(folder);
@@ -48,41 +41,40 @@ export function fileRunStore(path: string): RunStore {
     for await (const { name } of await opendir(folder)) {
       const file = join(folder, name);
       if (name.endsWith(CLAIM)) await removeIfExpired(file).catch(() => {});
-      else if (name.endsWith(SCRATCH) && Date.now() - (await modifiedAt(file)) > HOUR_MS)
-        await rm(file, { force: true });
+      else if (name.endsWith(SCRATCH) && Date.now() - modifiedAt(file) > HOUR_MS) remove(file);
     }
   }
 
   return {
-    async claim(key, value, ttlMs, { durable: flush = true } = {}) {
+    async claim(key, value, ttlMs, { durable = true } = {}) {
       if (Date.now() - sweptAt > HOUR_MS) {
         sweptAt = Date.now();
         // Housekeeping: what it misses, the next one gets.
         sweep().catch(() => {});
       }
       const [file, scratch] = [fileOf(key), join(folder, randomUUID() + SCRATCH)];
-      const create = (): Promise<boolean> => unlessTaken(link(scratch, file));
-      const write = (): Promise<void> =>
-        writeFile(scratch, JSON.stringify({ value, expiresAt: Date.now() + ttlMs } satisfies Claim), { flush });
+      const create = (): boolean => unlessTaken(() => linkSync(scratch, file));
+      const content = JSON.stringify({ value, expiresAt: Date.now() + ttlMs } satisfies Claim);
+      // A cleaner may have removed the folder while it was empty.
+      if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
       try {
-        // A cleaner may have removed the folder while it was empty.
-        await write().catch(() => mkdir(folder, { recursive: true }).then(write));
-        const won = (await create()) || ((await removeIfExpired(file)) && (await create()));
-        if (won && flush) await syncFolder(folder);
+        if (durable) await writeFile(scratch, content, { flush: true });
+        else writeFileSync(scratch, content);
+        const won = create() || ((await removeIfExpired(file)) && create());
+        if (won && durable) await syncFolder(folder);
         return won;
       } finally {
-        // Not waited for: a sweep removes what this leaves.
-        unlink(scratch).catch(() => {});
+        remove(scratch);
       }
     },
 
     async read(key) {
-      const claim = await readClaim(fileOf(key));
+      const claim = readClaim(fileOf(key));
       return claim && claim.expiresAt > Date.now() ? claim.value : undefined;
     },
 
     async release(key, value) {
-      if ((await this.read(key)) === value) await rm(fileOf(key), { force: true });
+      if ((await this.read(key)) === value) remove(fileOf(key));
     },
   };
 }
@@ -98,7 +90,7 @@ function requireLastingDisk(folder: string): void {
     mkdirSync(folder, { recursive: true });
     writeFileSync(probe, "");
     linkSync(probe, linked);
-    for (const file of [probe, linked]) rmSync(file);
+    for (const file of [probe, linked]) remove(file);
   } catch (error) {
     const hint = "Give it a writable folder on a local disk that has hard links.";
     throw new RoutineError("store-unwritable", `fileRunStore cannot write to ${folder} (${systemCode(error)}).`, hint);
@@ -112,11 +104,11 @@ async function syncFolder(folder: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-async function readClaim(file: string): Promise<Claim | undefined> {
+function readClaim(file: string): Claim | undefined {
   try {
-    return JSON.parse(await readFile(file, "utf8"));
+    return JSON.parse(readFileSync(file, "utf8"));
   } catch (error) {
-    if (error instanceof SyntaxError) return { value: "", expiresAt: (await modifiedAt(file)) + DAMAGED_TTL_MS };
+    if (error instanceof SyntaxError) return { value: "", expiresAt: modifiedAt(file) + DAMAGED_TTL_MS };
     if (systemCode(error) === "ENOENT") return undefined;
     throw error;
   }
@@ -124,31 +116,38 @@ async function readClaim(file: string): Promise<Claim | undefined> {
 
 /** False if the claim still holds. */
 async function removeIfExpired(file: string): Promise<boolean> {
-  const claim = await readClaim(file);
+  const claim = readClaim(file);
   if (!claim) return true;
   if (claim.expiresAt > Date.now()) return false;
   // Two processes can see one expired claim, and the slower would remove its successor. So only one may remove it.
   const permit = `${file}.${hash("sha256", JSON.stringify(claim)).slice(0, 16)}${SCRATCH}`;
-  if (await unlessTaken(writeFile(permit, "", { flag: "wx" }))) {
-    await rm(file, { force: true });
+  if (unlessTaken(() => writeFileSync(permit, "", { flag: "wx" }))) {
+    remove(file);
     return true;
   }
   // Another process is removing it. If that is a sweep, the key is about to be free.
-  for (let wait = 0; wait < 100 && (await readClaim(file))?.expiresAt === claim.expiresAt; wait++)
-    await new Promise((done) => setTimeout(done, 5));
+  for (let wait = 0; wait < 100 && readClaim(file)?.expiresAt === claim.expiresAt; wait++) await sleep(5);
   return true;
 }
 
-function modifiedAt(file: string): Promise<number> {
-  return stat(file).then(
-    ({ mtimeMs }) => mtimeMs,
-    () => 0,
-  );
+function modifiedAt(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-function unlessTaken(creation: Promise<void>): Promise<boolean> {
-  return creation.then(
-    () => true,
-    (error) => (systemCode(error) === "EEXIST" ? false : Promise.reject(error)),
-  );
+function remove(file: string): void {
+  try {
+    unlinkSync(file);
+  } catch (error) {
+    if (systemCode(error) !== "ENOENT") throw error;
+  }
+}
+
+function unlessTaken(create: () => void): boolean {
+  try {
+    create();
+    return true;
+  } catch (error) {
+    if (systemCode(error) === "EEXIST") return false;
+    throw error;
+  }
 }

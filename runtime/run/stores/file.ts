@@ -37,11 +37,12 @@ export function fileRunStore(path: string): RunStore {
 
   const fileOf = (key: string): string => join(folder, encodeURIComponent(key) + CLAIM);
 
+  /** A scratch file's age is by the disk's clock alone, so that ours being ahead cannot remove one that is in use. */
   async function sweep(): Promise<void> {
     for await (const { name } of await opendir(folder)) {
       const file = join(folder, name);
       if (name.endsWith(CLAIM)) await removeIfExpired(file).catch(() => {});
-      else if (name.endsWith(SCRATCH) && Date.now() - modifiedAt(file) > HOUR_MS) remove(file);
+      else if (name.endsWith(SCRATCH) && modifiedAt(folder) - modifiedAt(file) > HOUR_MS) remove(file);
     }
   }
 

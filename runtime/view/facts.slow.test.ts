@@ -201,7 +201,11 @@ describe.skipIf(!browser)("in Chromium", () => {
     await sees(page, "The last 8 runs");
     await settled(page);
     await inspect(page, "routine");
-    expect((await page.locator(".gap").allInnerTexts()).join("\n")).toMatch(/switched off.*\n.*changed.*\n.*keeps no/);
+    expect((await page.locator(".gap").allInnerTexts()).join("\n")).toMatch(/switched off.*\n.*changed.*\n.*no earlier run/);
+    await world.deploy([sketch]);
+    await pass(10);
+    await idle(page, world);
+    await sees(page, "Tilde keeps no run from before");
   });
 
   test("a refresh renews a routine's runs with the rest, and clears an old error", async () => {

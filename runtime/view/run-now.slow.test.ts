@@ -96,7 +96,7 @@ describe.skipIf(!browser)("in Chromium", () => {
 
   test.each([
     ["false", () => false],
-    ["a redirect", () => Response.redirect("http://127.0.0.1/sign-in")],
+    ["a redirect", ({ url }) => Response.redirect(new URL("/sign-in", url))],
     ["JSON", () => Response.json({ error: "expired" }, { status: 401 })],
     ["a sign-in page", () => new Response("<form></form>", { headers: { "content-type": "text/html" } })],
   ])("when authorize gives %s during a run, the page says to sign in, and then finds the run", async (name, refuse) => {

@@ -70,7 +70,7 @@ describe.skipIf(!browser)("in Chromium", () => {
     await idle(page, world, HOUR_MS);
     expect([await page.title(), world.tilde.calls]).toEqual(["All routines are healthy · Routines", []]);
     await show(true);
-    await sees(page, /hidden or asleep.*|They are from .* 1 hour ago/);
+    await sees(page, "Tilde was last read 1 hour ago");
     answer();
     await sees(page, "All routines are healthy");
   });
@@ -111,6 +111,47 @@ describe.skipIf(!browser)("in Chromium", () => {
     expect(switchedOff).toContain("Source: Off. Tilde will run it: At 03:00");
     expect(moved).toMatch(/Source: At 07:30.*Tilde will run it: At 22:00/);
     expect(undeployed).toMatch(/Not deployed yet\. .*deploy/i);
+  });
+
+  // Its light screenshot is docs/routines-view.png.
+  test("a row has its description, its live run, and its times in two zones", async () => {
+    const support = { team: "support" };
+    const sketches = [
+      {
+        slug: "billing/reconcile",
+        cron: "30 6 * * *",
+        labels: { team: "finance" },
+        description: "Matches yesterday's payments to invoices",
+      },
+      { slug: "daily-digest", cron: "0 9 * * 1-5", timezone: "Europe/Berlin", labels: support },
+      { slug: "maintenance/cleanup", cron: "0 3 * * 0", labels: { team: "ops" } },
+      {
+        slug: "release-notes",
+        cron: "0 17 * * 5",
+        timezone: "Asia/Tokyo",
+        description: "Drafts notes from the week's merged changes",
+      },
+      {
+        slug: "reports/monthly-trends",
+        cron: "30 7 L * *",
+        enabled: false,
+        description: "Charts the month's ticket volume",
+      },
+      { slug: "urgent-tickets", cron: "0 8-17 * * 1-5", labels: support, description: "Pages whoever is on call" },
+    ];
+    const world = await startWorld(sketches, { api: "Connect", settings: { environment: "production" } });
+    await world.advanceTo(world.tilde.state.now + DAY_MS);
+    world.failing.add("daily-digest");
+    await world.advanceTo(world.tilde.state.now + 9 * HOUR_MS);
+    const finish = world.hold();
+    world.tilde.advanceTo(world.tilde.state.now + 52 * MINUTE_MS);
+    world.write(sketches.with(2, { ...sketches[2], cron: "0 4 * * 6" }));
+    const page = await openView(browser, world, { timezoneId: "Asia/Kolkata", viewport: { width: 1360, height: 830 } });
+    await inspect(page, "wall");
+    expect(await rowOf(page, "urgent-tickets").innerText()).toMatch(
+      /Pages whoever.*14:30 \(09:00 UTC\).*16:30 \(11:00 UTC\).*Running\s+Started 2 minutes ago/s,
+    );
+    finish();
   });
 
   test("with the agent disabled, nothing is healthy or coming, and the advice is given once", async () => {
@@ -201,7 +242,9 @@ describe.skipIf(!browser)("in Chromium", () => {
     await sees(page, "The last 8 runs");
     await settled(page);
     await inspect(page, "routine");
-    expect((await page.locator(".gap").allInnerTexts()).join("\n")).toMatch(/switched off.*\n.*changed.*\n.*no earlier run/);
+    expect((await page.locator(".gap").allInnerTexts()).join("\n")).toMatch(
+      /switched off.*\n.*changed.*\n.*no earlier run/,
+    );
     await world.deploy([sketch]);
     await pass(10);
     await idle(page, world);

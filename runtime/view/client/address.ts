@@ -14,7 +14,7 @@ export function readAddress(): Address {
   return {
     filter: (query.get("filter") ?? "").slice(0, FILTER_LENGTH),
     routine: query.get("routine")?.slice(0, 200) || undefined,
-    before: Number.isNaN(Date.parse(before)) ? undefined : new Date(before).toISOString(),
+    before: /^2\d{3}-/.test(before) && Date.parse(before) ? new Date(before).toISOString() : undefined,
   };
 }
 

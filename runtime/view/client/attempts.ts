@@ -13,14 +13,7 @@ const INTERRUPTED = { code: "interrupted", message: "The page was left before th
 export function storedAttempts(): Map<string, Attempt> {
   try {
     const entries: [string, Attempt][] = JSON.parse(localStorage.getItem(ITEM) ?? "[]");
-    return new Map(
-      entries
-        .filter(([, attempt]) => isRecent(attempt))
-        .map(([slug, attempt]) => [
-          slug,
-          attempt.phase === "sending" ? { ...attempt, phase: "unsure", failure: INTERRUPTED } : attempt,
-        ]),
-    );
+    return new Map(entries.flatMap(([slug, attempt]) => (isRecent(attempt) ? [[slug, resumed(attempt)]] : [])));
   } catch {
     return new Map();
   }
@@ -71,6 +64,12 @@ export function reviewed({ rows, followed, agentProblems, sourceProblem }: Overv
     } else attempts.set(slug, attempt);
   }
   return attempts;
+}
+
+/** What was under way when it was stored may have gone any way since. */
+function resumed(attempt: Attempt): Attempt {
+  if (attempt.phase === "sending") return { ...attempt, phase: "unsure", failure: INTERRUPTED };
+  return attempt.phase === "started" ? { ...attempt, outcome: { status: "unknown", reason: UNREADABLE } } : attempt;
 }
 
 function isRecent({ at }: Attempt): boolean {

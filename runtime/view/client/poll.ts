@@ -58,7 +58,7 @@ export async function refresh(want: Want = "fresh"): Promise<void> {
 }
 
 function nextStep(facts: Overview, old: Overview | undefined): [Want, delayMs: number] {
-  const untilOld = Math.max(0, REFRESH_MS - (Date.parse(facts.now) - Date.parse(facts.asOf)));
+  const untilOld = Math.max(FOLLOW_MS, REFRESH_MS - (Date.parse(facts.now) - Date.parse(facts.asOf)));
   const unread = ({ rows }: Overview): number => rows.filter(({ reading }) => reading === "due").length;
   // A server that keeps nothing between requests makes no headway, and must not be asked without a pause.
   if (!old || (unread(facts) > 0 && (!old.weeks || unread(facts) < unread(old) || unread(old) === 0)))

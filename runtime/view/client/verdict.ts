@@ -18,7 +18,7 @@ export function verdictOf(): Verdict {
     if (facts) {
       const asOf = Date.parse(facts.asOf);
       const title = `These facts are stale${isOutage ? ": Tilde is unreachable" : ""}`;
-      return { title, tone: "warn", lines: [why, `They are from ${clock(asOf)}, ${relative(asOf, now())}.`] };
+      return { title, tone: "warn", lines: [`Tilde was last read ${relative(asOf, now())}, at ${clock(asOf)}.`, why] };
     }
     if (isPassing) return { title: "Asking Tilde…", tone: "warn", lines: [why] };
     const title = isOutage ? "Tilde is unreachable" : "The routines could not be loaded";

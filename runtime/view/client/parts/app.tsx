@@ -24,7 +24,7 @@ export function App(): VNode {
             <AllRoutines facts={facts} />
           )
         ) : (
-          <div class="card skeleton" aria-hidden="true" />
+          verdictOf().tone !== "bad" && <div class="card skeleton" aria-hidden="true" />
         )}
       </main>
     </>

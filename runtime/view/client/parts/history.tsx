@@ -35,7 +35,7 @@ export function History({ row, detail, isLoading }: { row: Row; detail?: Detail;
           <input
             type="date"
             min="2000-01-01"
-            max="9998-12-31"
+            max="2998-12-31"
             onChange={({ currentTarget: field }) => field.validity.valid && jump(field.value)}
           />
         </label>

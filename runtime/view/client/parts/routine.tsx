@@ -12,17 +12,19 @@ export function Routine({ row }: { row: Row }): VNode {
   const [word, tone] = STANDINGS[standingOf(row)];
   const isOld = row.reading === "old" && row.health === "healthy";
   const sync = STATES[row.state];
+  // A long slug breaks after a folder, not within a word.
+  const name = slug.split(/(?<=\/)/).flatMap((part, index) => [part, <wbr key={index} />]);
   return (
     <div class={`routine ${row.health}`} data-slug={slug}>
       <div class="name">
         <div class="title">
           {state.address.routine ? (
             <h2 id="routine" tabIndex={-1}>
-              {slug}
+              {name}
             </h2>
           ) : (
             <h3>
-              <Link to={{ routine: slug }}>{slug}</Link>
+              <Link to={{ routine: slug }}>{name}</Link>
             </h3>
           )}
           <Badge look={isOld ? [`${word} ${relative(Date.parse(row.readAt ?? ""), now())}`, "quiet"] : [word, tone]} />

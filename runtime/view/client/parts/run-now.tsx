@@ -69,7 +69,7 @@ function Progress({ row, attempt }: { row: Row; attempt: Attempt }): VNode {
     return (
       <p>
         <Badge look={isLost ? ["Started", "quiet"] : lookOf(outcome)} />{" "}
-        {isLost ? "This page cannot see how your run is going." : "Your run."} {!isTold && outcome.error}{" "}
+        {isLost ? "How your run is going is not known yet." : "Your run."} {!isTold && outcome.error}{" "}
         {!isTold && <Id of="Session" id={run.sessionId} />}
       </p>
     );

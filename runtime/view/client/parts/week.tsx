@@ -28,6 +28,13 @@ export function Week({ facts, rows }: { facts: Overview; rows: Row[] }): VNode {
       <p class="soft">
         {total === undefined ? "Working it out…" : total ? `${count(total, "run")}, in ${readerZone(now)}` : "No runs"}
       </p>
+      {busyDays.length > 0 && (
+        <p class="axis" aria-hidden="true">
+          {["00", "06", "12", "18"].map((hour) => (
+            <span key={hour}>{hour}:00</span>
+          ))}
+        </p>
+      )}
       {busyDays.length > 0 &&
         days?.map((day) => (
           <details key={day.start} open={routine !== undefined || day === busyDays[0] || day === busyDays[1]}>

@@ -38,6 +38,7 @@ export class Cadence implements CadenceSpec {
   /** Tilde can run the cron as it stands. */
   readonly #isOwnCover: boolean;
   #found: Cover | undefined;
+  #words: string | undefined;
 
   /** Throws a `RoutineError` for a cron that is not valid, or a zone that this Node does not know. */
   constructor({ cron, timezone }: CadenceSpec) {
@@ -117,7 +118,8 @@ export class Cadence implements CadenceSpec {
 
   /** Such as "At 09:00, Monday through Friday (America/New_York)". */
   describe(): string {
-    return describeCron(this.cron, this.timezone);
+    this.#words ??= describeCron(this.cron, this.timezone);
+    return this.#words;
   }
 
   local(time: Date): LocalTime {

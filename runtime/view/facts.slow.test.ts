@@ -146,7 +146,7 @@ describe.skipIf(!browser)("in Chromium", () => {
     const finish = world.hold();
     world.tilde.advanceTo(world.tilde.state.now + 52 * MINUTE_MS);
     world.write(sketches.with(2, { ...sketches[2], cron: "0 4 * * 6" }));
-    const page = await openView(browser, world, { timezoneId: "Asia/Kolkata", viewport: { width: 1360, height: 830 } });
+    const page = await openView(browser, world, { timezoneId: "Asia/Kolkata", viewport: { width: 1360, height: 720 } });
     await inspect(page, "wall");
     expect(await rowOf(page, "urgent-tickets").innerText()).toMatch(
       /Pages whoever.*14:30 \(09:00 UTC\).*16:30 \(11:00 UTC\).*Running\s+Started 2 minutes ago/s,

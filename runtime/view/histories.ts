@@ -14,13 +14,14 @@ interface Known {
   round: number;
 }
 
-/** At most three rounds fall in any minute, which so costs at most 60 calls. */
-const ROUND_CALLS = 19;
+/** At most three rounds fall in any minute, so it costs at most 60 calls. */
+const ROUND_CALLS = 18;
+/** What one routine's history usually costs. */
+const READ_CALLS = { least: 2, most: 7 };
 const LATELY_MS = 10 * MINUTE_MS;
 /** A request stops reading after this long, so that the page can show what there is and ask again. */
 const SLICE_MS = 800;
-const CONCURRENCY = 48;
-const SWEEP_CONCURRENCY = 4;
+const CONCURRENCY = 24;
 
 export class Histories {
   readonly #line: Line;
@@ -28,8 +29,8 @@ export class Histories {
   readonly #underWay = new Map<string, Promise<void>>();
   #catchingUp: { round: Round; done: Promise<void> } | undefined;
   #sweptRound = 0;
-  /** The calls that a read took in the last sweep, on average. */
-  #cost = 3;
+  /** By how many calls the last sweep passed its budget. The next makes up for them. */
+  #overspent = 0;
 
   constructor(line: Line) {
     this.#line = line;
@@ -105,16 +106,14 @@ export class Histories {
       .sort((a, b) => a.round - b.round);
     const bad = rest.find(({ history }) => isBad(history));
     const queue = [...new Set(bad && round.number % 2 === 0 ? [bad, ...rest] : rest)];
-    const callsAtStart = this.#line.calls;
-    for (let read = 0; read < queue.length; ) {
-      const affordable = Math.floor((ROUND_CALLS - (this.#line.calls - round.callsBefore)) / this.#cost);
-      // However long the list, each round gets a little further.
-      const batch = queue.slice(read, read + Math.min(Math.max(affordable, read === 0 ? 1 : 0), SWEEP_CONCURRENCY));
-      if (batch.length === 0) return;
+    const left = (): number => ROUND_CALLS - this.#overspent - (this.#line.calls - round.callsBefore);
+    const [leftAtStart, end] = [left(), performance.now() + 2 * SLICE_MS];
+    // However long the list, each round gets a little further.
+    do {
+      const batch = queue.splice(0, Math.max(1, Math.floor(left() / READ_CALLS.most)));
       await Promise.all(batch.map(({ entry }) => this.read(round, entry)));
-      read += batch.length;
-      this.#cost = Math.max(1, (this.#line.calls - callsAtStart) / read);
-    }
+    } while (queue.length > 0 && left() >= READ_CALLS.least && performance.now() < end);
+    this.#overspent = leftAtStart > 0 ? Math.max(0, -left()) : 0;
   }
 }
 

@@ -3,6 +3,7 @@ import { startAgent } from "../../fixtures/testing/agent.js";
 import { manifestOf } from "../../fixtures/testing/manifest.js";
 import { deployTo, reach, startTilde } from "../../fixtures/testing/tilde.js";
 import { APIS, startWorld } from "../../fixtures/testing/world.js";
+import { HOUR_MS } from "../base/time.js";
 import { routinesView } from "./index.js";
 import { REFRESH_MS } from "./protocol.js";
 
@@ -101,9 +102,14 @@ test.each(APIS)(
   "on the %s API, pages share reads, a firing is read first, and the rest within the budget",
   async (api) => {
     const world = await startWorld(
-      Array.from({ length: 30 }, (_, index) => ({ slug: `r${index}`, cron: index === 29 ? "0 1 * * *" : "0 9 1 1 *" })),
+      Array.from({ length: 30 }, (_, index) => ({
+        slug: `r${index}`,
+        cron: index % 10 === 9 ? "0 * * * *" : "0 9 1 1 *",
+      })),
       { api },
     );
+    // Routines with recent runs cost more to read than the others.
+    await world.advanceTo(world.tilde.state.now + 5.5 * HOUR_MS);
     const ask = async (query) =>
       (await world.view(new Request(`${OVERVIEW}&${query}`, { headers: fromPage.headers }))).json();
     let facts = await ask("quick=true");
@@ -118,10 +124,11 @@ test.each(APIS)(
       return world.tilde.calls.length;
     };
 
-    const start = facts.asOf;
+    const [start, costs] = [facts.asOf, []];
     for (let rounds = 0; facts.rows.some(({ readAt }) => readAt === start); rounds++) {
-      expect(await round()).toBeLessThanOrEqual(20);
-      expect(rounds).toBeLessThan(6);
+      costs.push(await round());
+      expect(costs.slice(-3).reduce((sum, cost) => sum + cost)).toBeLessThanOrEqual(60);
+      expect(rounds).toBeLessThan(15);
     }
     world.failing.add("r29");
     await world.tick("r29");

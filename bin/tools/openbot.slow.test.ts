@@ -13,7 +13,8 @@ import { startTilde } from "../../fixtures/testing/tilde.js";
 import { typeErrors } from "../../fixtures/testing/typecheck.js";
 
 const PAGE = "docs/openbot.md";
-const [, flags, packages] = /^pnpm add (-\w+) (.*)$/m.exec(readPage(PAGE));
+const [, flags, others] = /^pnpm add (-\w+) \S+\.tgz (.*)$/m.exec(readPage(PAGE));
+const packages = `@openbot/agent-service-provider ${others}`;
 
 const LIFECYCLE = `import { routines } from "./routines.js";
   interface Context { repositoryRoot: string; environment: NodeJS.ProcessEnv; dryRun: boolean; devMode: boolean; more: number }

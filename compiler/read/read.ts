@@ -26,16 +26,15 @@ export async function withScopes<T>(
 
 /** Reads routines of either form. One that cannot be read adds to `problems` and has no draft. */
 export async function readDrafts(sources: Source[], scopes: Scopes, problems: Problem[]): Promise<Draft[]> {
-  const refused = (error: unknown): undefined => void problems.push(...problemsOf(error));
-  // TypeScript is parsed on other threads while the Markdown is read on this one.
-  const opening = sources.filter(({ path }) => !isMarkdown(path)).map((source) => scopes.open(source).catch(refused));
-  const drafts = readMarkdown(
-    sources.filter(({ path }) => isMarkdown(path)),
-    problems,
-  );
-  for (const scope of await Promise.all(opening)) {
-    const draft = scope && (await readTypeScript(scope, scopes).catch(refused));
-    if (draft) drafts.push(draft);
+  const drafts: Draft[] = [];
+  for (const source of sources) {
+    try {
+      drafts.push(
+        isMarkdown(source.path) ? readMarkdown(source) : await readTypeScript(await scopes.open(source), scopes),
+      );
+    } catch (error) {
+      problems.push(...problemsOf(error));
+    }
   }
   return drafts;
 }

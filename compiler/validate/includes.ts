@@ -4,7 +4,7 @@ import { type Place, type Problem, placeIn, problemsOf, Refusal, refuse } from "
 import type { AgentFolder } from "../discover/agent-folder.js";
 import type { Source } from "../discover/source.js";
 import type { Draft } from "../read/draft.js";
-import { readHeads } from "../read/markdown/head.js";
+import { readHead } from "../read/markdown/head.js";
 import { type Passage, placeInBody } from "../read/passage.js";
 import { normalise } from "./prompt.js";
 
@@ -96,8 +96,8 @@ function passageOf(source: Source): Passage {
       `${SUBJECT} is empty.`,
       "Write its text, or take it out of the routine's include.",
     );
-  const [head] = readHeads([source]);
-  if (head && "yaml" in head) {
+  const head = readHead(source);
+  if ("yaml" in head) {
     const message = "This included file has front matter, but it is only text: it has no fields, and includes nothing.";
     refuse(
       head.opening,

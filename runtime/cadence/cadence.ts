@@ -1,7 +1,7 @@
+import { memo } from "../base/memo.js";
 import { floorTo, formatTime, MINUTE_MS } from "../base/time.js";
 import { type Cover, findCover } from "./cover.js";
 import { describeCron } from "./describe.js";
-import { memo } from "./memo.js";
 import { isPlain, parseCron } from "./parse.js";
 import { Timeline } from "./timeline.js";
 import { zoneOf } from "./zone.js";

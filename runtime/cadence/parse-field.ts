@@ -1,7 +1,7 @@
 import { RoutineError } from "../base/errors.js";
+import { memo } from "../base/memo.js";
 import { nearest } from "../base/text.js";
 import { canonicalField, DAY, type FieldSpec, HOUR, MINUTE, sortedSet, WEEKDAY } from "./fields.js";
-import { memo } from "./memo.js";
 
 export interface Field {
   values: readonly number[];

@@ -1,8 +1,8 @@
 // Sorts the days of many years into a few groups, within each of which a cron ticks at the same UTC times.
 
+import { memo } from "../base/memo.js";
 import { DAY_MS, floorTo } from "../base/time.js";
 import { type CalendarDay, calendarDay, isDueOn } from "./calendar.js";
-import { memo } from "./memo.js";
 import type { Cron } from "./parse.js";
 import { MAX_SHIFT_MS } from "./spans.js";
 import type { Zone } from "./zone.js";

@@ -1,7 +1,7 @@
 import { RoutineError } from "../base/errors.js";
+import { memo } from "../base/memo.js";
 import { printable } from "../base/text.js";
 import { DAY_MS, floorTo, MINUTE_MS } from "../base/time.js";
-import { memo } from "./memo.js";
 
 /** An instant at which a zone's clocks change, with its offsets from UTC on either side. All are milliseconds. */
 export interface ClockChange {

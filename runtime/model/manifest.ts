@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { LIMITS } from "../base/limits.js";
 import { byCodeUnit } from "../base/text.js";
-import { digestOfJson, digestOfManifest, type JsonMemo } from "./digest.js";
+import { digestOfManifest, digestOfRoutine, type JsonMemo } from "./digest.js";
 
 export const MANIFEST_VERSION = 1;
 export const DEFAULT_AGENT_ID = "factory";
@@ -49,7 +49,7 @@ type RoutineContent = Pick<Routine, "slug" | "cron" | "prompt" | "enabled" | "la
 /** Of all that is deployed. A field at its default adds nothing, so a routine that does not use it keeps its digest. */
 export function routineDigest(agentId: string, content: RoutineContent): string {
   const { slug, cron, timezone = "UTC", prompt, enabled, labels, overlap } = content;
-  return digestOfJson({ agentId, slug, cron, timezone, prompt, enabled, labels, ...(overlap && { overlap }) });
+  return digestOfRoutine({ agentId, slug, cron, timezone, prompt, enabled, labels, ...(overlap && { overlap }) });
 }
 
 export function createRoutine(

@@ -1,6 +1,6 @@
 // Run now. Nothing here is remembered: the page's key, which Tilde honours, makes a press one run.
 import { RoutineError } from "../base/errors.js";
-import { digestOfJson } from "../model/digest.js";
+import { digestOfText } from "../model/digest.js";
 import { SchedulerError } from "../scheduler/error.js";
 import type { StartedRun } from "../scheduler/scheduler.js";
 import { type Found, findDeployed } from "../status/find.js";
@@ -36,7 +36,7 @@ export async function runNow(
   }
   const { deployed } = found.entry;
   // After a deploy, the same press is a wish to run the new version.
-  const key = digestOfJson([call.key, deployed.stamp?.digest ?? "", deployed.prompt]);
+  const key = digestOfText(JSON.stringify([call.key, deployed.stamp?.digest ?? "", deployed.prompt]));
   const retriesBefore = line.retries;
   try {
     return await line.use((signal) => found.scheduler.runNow(deployed, key, { signal }));

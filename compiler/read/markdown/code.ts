@@ -1,5 +1,6 @@
 // Says which places of a prompt are in code. remark decides, but it is slow, so it is given an outline of the prompt:
 // the text without the words, which have no bearing on code. Prompts share few outlines, so its answers are kept.
+import { memo } from "../../../runtime/base/memo.js";
 import { codeIn } from "./remark.js";
 
 /** Stands at each place that is asked about. */
@@ -8,9 +9,8 @@ const MARK = "{";
 const WORDS = /[^`~\\\n \t][^`\\\n]*/g;
 /** remark takes a second over 64 KiB of dense code, which a warning is not worth. */
 const OUTLINE_LENGTH = 4096;
-const KEPT_ANSWERS = 1024;
 
-const answers = new Map<string, number>();
+const answers = memo<string, number>(1024);
 
 /**
  * The index of the first offset that is in no code, inline or in a block. Each offset is that of a "{".
@@ -20,10 +20,7 @@ export function firstOutsideCode(text: string, offsets: number[]): number {
   const whole = outlineOf(text, offsets);
   if (!/`|~~~|^(?: {4}| *\t)/m.test(whole.slice(0, whole.indexOf(MARK)))) return 0;
   const outline = whole.length > OUTLINE_LENGTH ? whole.slice(0, whole.lastIndexOf("\n\n", OUTLINE_LENGTH) + 1) : whole;
-  const answer = answers.get(outline) ?? firstMarkOutsideCode(outline);
-  if (answers.size >= KEPT_ANSWERS) answers.clear();
-  answers.set(outline, answer);
-  return answer;
+  return answers(outline, () => firstMarkOutsideCode(outline));
 }
 
 function outlineOf(text: string, offsets: number[]): string {

@@ -1,9 +1,10 @@
 // remark decides where front matter opens and closes. It is given only the top of each file, since a body would cost
 // far more to parse, and a prompt is never printed from a tree.
 import { formatBytes, LIMITS } from "../../../runtime/base/limits.js";
-import { type Place, type Problem, placeIn, type Span } from "../../diagnostics/problem.js";
+import { memo } from "../../../runtime/base/memo.js";
+import { type Place, type Problem, placeIn } from "../../diagnostics/problem.js";
 import type { Source } from "../../discover/source.js";
-import { blocksIn } from "./remark.js";
+import { frontMatterEnd } from "./remark.js";
 
 /** The front matter of a Markdown file. */
 export interface Head {
@@ -16,30 +17,31 @@ export interface Head {
 const FENCE = "---";
 const EXAMPLE = 'Start the file with three lines: ---, cron: "0 9 * * 1-5", and --- again.';
 
-/** The head of each file, or why it has none. */
-export function readHeads(sources: Source[]): (Head | Problem)[] {
-  if (sources.length === 0) return [];
-  const openings = sources.map(firstLine);
-  const tops = openings.map((opening) => topOf(opening, opening.source.text.indexOf(`\n${FENCE}`, opening.end)));
-  // One document for them all, since setting remark up costs more than a head does.
-  const blocks = blocksIn(tops.join("\n"));
-  let next = 0;
-  return openings.map((opening, index) => {
-    const block = blocks.get(next);
-    next += (tops[index] as string).length + 1;
-    return block && block.end < next ? headOf(opening, block) : readAlone(opening);
-  });
+/** By a pair of lines: whether they open and close front matter. Nearly every file has the same pair. */
+const pairs = memo<string, boolean>(256);
+
+/** A file's head, or why it has none. */
+export function readHead(source: Source): Head | Problem {
+  const { text } = source;
+  const opening = firstLine(source);
+  const newline = text.indexOf(`\n${FENCE}`, opening.end);
+  if (!isNear(opening, newline)) return readWholeTop(opening);
+  // No line between these two starts with dashes, so none has a bearing on the fences.
+  const end = endOfLine(text, newline + 1);
+  const pair = text.slice(opening.start, opening.end) + text.slice(newline, end);
+  return pairs(pair, () => frontMatterEnd(pair) !== undefined) ? headOf(opening, end) : readWholeTop(opening);
 }
 
 /** For a file whose front matter did not end at its first line of dashes. */
-function readAlone(opening: Place): Head | Problem {
+function readWholeTop(opening: Place): Head | Problem {
   const { text } = opening.source;
   const reach = opening.end + 1 + LIMITS.frontMatterBytes;
-  const top = topOf(opening, text.lastIndexOf(`\n${FENCE}`, reach));
+  const newline = text.lastIndexOf(`\n${FENCE}`, reach);
+  const top = text.slice(opening.start, isNear(opening, newline) ? endOfLine(text, newline + 1) : opening.end);
   // With a closing fence added, remark tells front matter that never closes from none at all.
-  const block = blocksIn(`${top}\n${FENCE}`).get(0);
-  if (!block) return notOpened(opening);
-  if (block.end <= top.length) return headOf(opening, block);
+  const length = frontMatterEnd(`${top}\n${FENCE}`);
+  if (length === undefined) return notOpened(opening);
+  if (length <= top.length) return headOf(opening, opening.start + length);
   if (text.includes(`\n${FENCE}`, reach)) {
     const message = `The front matter is past the limit of ${formatBytes(LIMITS.frontMatterBytes)}.`;
     return { code: "front-matter-too-large", message, hint: "The prompt goes below the closing ---.", at: opening };
@@ -63,10 +65,9 @@ function firstLine(source: Source): Place {
   return placeIn(source, { start, end: endOfLine(source.text, start) });
 }
 
-/** The file through the line after `newline`. Where there is none within the limit, its first line. */
-function topOf({ source: { text }, start, end }: Place, newline: number): string {
-  const isNear = newline >= end && newline - end - 1 <= LIMITS.frontMatterBytes;
-  return text.slice(start, isNear ? endOfLine(text, newline + 1) : end);
+/** Whether a closing fence after this newline would be within the limit. */
+function isNear({ end }: Place, newline: number): boolean {
+  return newline >= end && newline - end - 1 <= LIMITS.frontMatterBytes;
 }
 
 /** A line this long is no fence, whatever else it holds. */
@@ -76,9 +77,9 @@ function endOfLine(text: string, start: number): number {
   return start + (length < 0 ? line.length : length);
 }
 
-function headOf(opening: Place, { start, end }: Span): Head {
+function headOf(opening: Place, end: number): Head {
   const { text } = opening.source;
-  const closing = text.lastIndexOf(FENCE, opening.start + end - start - FENCE.length);
+  const closing = text.lastIndexOf(FENCE, end - FENCE.length);
   const yamlStart = opening.end + 1;
   // Not remark's copy, which would hide a NUL.
   return { opening, yaml: text.slice(yamlStart, closing - 1), yamlStart, bodyStart: closing + FENCE.length };

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { compileFiles, outcomeOf } from "../../../fixtures/testing/compile.js";
 import { markdownRoutine } from "../../../fixtures/testing/project.js";
 import { createSource } from "../../discover/source.js";
-import { readHeads } from "./head.js";
+import { readHead } from "./head.js";
 
 const routineOf = async (text) => (await compileFiles({ "routines/a.md": text })).manifest?.routines[0];
 
@@ -113,8 +113,7 @@ test("a file's fences do not depend on the files beside it", async () => {
   fc.assert(
     fc.property(texts, (all) => {
       const sources = all.map((text) => createSource("a.md", "a.md", text));
-      const heads = readHeads(sources);
-      expect(heads).toEqual(sources.flatMap((source) => readHeads([source])));
+      const heads = sources.map(readHead);
       expect(heads.map(({ bodyStart }) => bodyStart)).toEqual(
         all.map((text) => /^\s*--- ?\n(?:.*\n)*?---(?= ?(?:\n|$))/.exec(text)?.[0].length),
       );

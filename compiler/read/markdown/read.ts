@@ -1,22 +1,15 @@
-import { type Problem, placeIn, problemsOf } from "../../diagnostics/problem.js";
+import { type Problem, placeIn, Refusal } from "../../diagnostics/problem.js";
 import type { Source } from "../../discover/source.js";
 import type { Draft } from "../draft.js";
 import { placeInBody } from "../passage.js";
 import { type FrontMatter, parseFrontMatter } from "./front-matter.js";
-import { type Head, readHeads } from "./head.js";
+import { type Head, readHead } from "./head.js";
 
-/** Reads Markdown routines. One that cannot be read adds to `problems` and has no draft. */
-export function readMarkdown(sources: Source[], problems: Problem[]): Draft[] {
-  const drafts: Draft[] = [];
-  for (const head of readHeads(sources)) {
-    try {
-      if ("code" in head) problems.push(head);
-      else drafts.push(draftOf(head));
-    } catch (error) {
-      problems.push(...problemsOf(error));
-    }
-  }
-  return drafts;
+/** Reads a Markdown routine. Throws a `Refusal` if it cannot. */
+export function readMarkdown(source: Source): Draft {
+  const head = readHead(source);
+  if ("code" in head) throw new Refusal(head);
+  return draftOf(head);
 }
 
 /** After a value without quotes, these start a YAML comment, as in `MON #1` or `Posts in #ops`. */

@@ -12,20 +12,17 @@ function without(constructs: string[]): ReturnType<typeof remark> {
 }
 
 const fences = without([...UNUSED, ...CODE])
-  .use(remarkFrontmatter, { type: "yaml", marker: "-", anywhere: true })
+  .use(remarkFrontmatter)
   .freeze();
 
 const code = without(UNUSED);
 
-/** Every block of front matter in a document, by where it starts. Each ends with the line of its closing fence. */
-export function blocksIn(document: string): Map<number, Span> {
+/** Where the line of its closing fence ends, if the document opens with front matter. */
+export function frontMatterEnd(document: string): number | undefined {
   // An editor may leave a no-break space after a fence, where remark takes only blanks and tabs.
   const tidy = document.replace(/(?<=^---)[^\S\n]+$/gm, (blanks) => " ".repeat(blanks.length));
-  const blocks = new Map<number, Span>();
-  for (const node of fences.parse(tidy).children) {
-    if (node.type === "yaml") blocks.set(spanOf(node).start, spanOf(node));
-  }
-  return blocks;
+  const [first] = fences.parse(tidy).children;
+  return first?.type === "yaml" ? spanOf(first).end : undefined;
 }
 
 /** Where a text has code, inline or in a block, in order. */

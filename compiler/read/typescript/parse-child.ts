@@ -1,5 +1,5 @@
 // The process that parses large files for `Parser`.
 import { type ParseRequest, parseModule } from "./parse.js";
 
-process.on("message", async (request: ParseRequest) => process.send?.(await parseModule(request, true)));
+process.on("message", (request: ParseRequest) => process.send?.(parseModule(request, true)));
 process.send?.("ready");

@@ -1,4 +1,4 @@
-import { type Node, parse } from "oxc-parser";
+import { type Node, parseSync } from "oxc-parser";
 import { LIMITS } from "../../../runtime/base/limits.js";
 import type { Span } from "../../diagnostics/problem.js";
 import { lowerModule } from "./lower-module.js";
@@ -15,8 +15,9 @@ const LEVEL =
   /(?:Expression|Statement|Pattern|Type|TypeReference|TypeLiteral|TypeOperator|TypeAssertion|TemplateLiteral|ModuleBlock)$/;
 
 /** Can crash the process on deeply nested text: call it through `Parser`. */
-export async function parseModule({ lang, text }: ParseRequest, checkDepth: boolean): Promise<Parsed> {
-  const result = await parse(`routine.${lang}`, text, { lang, sourceType: "module", showSemanticErrors: true });
+export function parseModule({ lang, text }: ParseRequest, checkDepth: boolean): Parsed {
+  // For files this small, handing the work to another thread costs more than doing it.
+  const result = parseSync(`routine.${lang}`, text, { lang, sourceType: "module", showSemanticErrors: true });
   const error = result.errors.find(({ severity }) => severity === "Error");
   if (error) {
     const { start = 0, end = 0 } = error.labels.at(-1) ?? {};

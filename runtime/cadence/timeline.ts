@@ -2,11 +2,12 @@ import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS } from "../base/time.js";
 import { calendarDay, isDueOn } from "./calendar.js";
 import { HOUR } from "./fields.js";
 import type { Cron } from "./parse.js";
-import { MAX_SHIFT_MS, type Span, spansBetween } from "./spans.js";
-import { type Direction, nearestOf, wallSearch } from "./wall.js";
+import { MAX_SHIFT_MS, spansBetween } from "./spans.js";
+import { type Direction, wallSearch } from "./wall.js";
 import type { Zone } from "./zone.js";
 
-const SEARCH_WINDOW_MS = 7 * DAY_MS;
+/** A search looks this far by itself, since a call of cron-parser costs ten times as much. */
+const WIDEST_MS = 9 * DAY_MS;
 
 /** The ticks of a cron in a zone, in milliseconds. */
 export class Timeline {
@@ -23,7 +24,7 @@ export class Timeline {
   between(from: number, to: number): number[] {
     const { cron } = this;
     const ticks: number[] = [];
-    const spans = this.#spans(from, to);
+    const spans = spansBetween(this.zone, from, to, cron.hours.length === HOUR.size);
     for (const span of spans) {
       for (let day = floorTo(span.from + span.offset, DAY_MS); day - span.offset < span.to; day += DAY_MS) {
         if (!isDueOn(cron, calendarDay(day))) continue;
@@ -42,27 +43,18 @@ export class Timeline {
 
   /** The nearest tick to the start of a minute, in one direction. That minute itself counts. */
   nearest(minute: number, direction: Direction): number {
-    this.#search ??= wallSearch(this.cron);
-    const search = this.#search;
-    for (let start = minute; ; ) {
-      const end = start + direction * SEARCH_WINDOW_MS;
-      const spans = this.#spans(Math.min(start, end), Math.max(start, end) + MINUTE_MS);
-      const found = spans.map(({ from, to, offset }) => {
-        const tick = search((direction > 0 ? from - MINUTE_MS : to) + offset, direction) - offset;
-        return { tick, isInside: tick >= from && tick < to };
-      });
-      const inside = found.filter(({ isInside }) => isInside).map(({ tick }) => tick);
-      if (inside.length > 0) return nearestOf(inside, direction);
-      // The tick is further off, where the offset may differ, so look again from just short of it.
-      const rough = nearestOf(
-        found.map(({ tick }) => tick),
-        direction,
-      );
-      start = direction * Math.max(direction * end, direction * rough - MAX_SHIFT_MS);
+    for (let start = minute, width = HOUR_MS; ; width = Math.min(width * 6, WIDEST_MS)) {
+      const end = start + direction * width;
+      const tick = this.between(Math.min(start, end), Math.max(start, end) + MINUTE_MS).at(direction > 0 ? 0 : -1);
+      if (tick !== undefined) return tick;
+      start = width < WIDEST_MS ? end : this.#justShortOfTick(end, direction);
     }
   }
 
-  #spans(from: number, to: number): Span[] {
-    return spansBetween(this.zone, from, to, this.cron.hours.length === HOUR.size);
+  /** Skips months or years at once. The offset there is not known, so it leaves room for any. */
+  #justShortOfTick(time: number, direction: Direction): number {
+    this.#search ??= wallSearch(this.cron);
+    const wall = this.#search(time - direction * MAX_SHIFT_MS, direction);
+    return direction * Math.max(direction * time, direction * wall - MAX_SHIFT_MS);
   }
 }

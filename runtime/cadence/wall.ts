@@ -17,17 +17,12 @@ export function wallSearch(cron: Cron): (wall: number, direction: Direction) => 
     CronExpressionParser.parse(`${minute} ${hour} ${day} ${month} ${weekday}`, OPTIONS),
   );
   return (wall, direction) =>
-    nearestOf(
-      expressions.map((expression) => {
+    (direction > 0 ? Math.min : Math.max)(
+      ...expressions.map((expression) => {
         expression.reset(new Date(wall));
         return (direction > 0 ? expression.next() : expression.prev()).getTime();
       }),
-      direction,
     );
-}
-
-export function nearestOf(times: number[], direction: Direction): number {
-  return direction > 0 ? Math.min(...times) : Math.max(...times);
 }
 
 /** One pair for each form that the day fields use, since cron-parser refuses "#" in a list. */

@@ -94,6 +94,14 @@ test("a start stands for the cover's last firing, or for one a few seconds ahead
   expect(of("0 9 * * *").firingOf(at("2027-01-04T15:00")).time).toEqual(at("2027-01-04T09:00"));
 });
 
+test("a spare that starts late may be the catch-up for a tick that is in time, and is this cadence's", () => {
+  const owed = (time, since) => of("0 9 * * *", NEW_YORK).firingOf(at(time), since && at(since)).catchesUp;
+  expect(owed("2027-07-05T14:30")).toEqual(at("2027-07-05T13:00"));
+  expect(owed("2027-07-05T14:00:20")).toBeUndefined();
+  expect(owed("2027-07-06T01:01")).toBeUndefined();
+  expect(owed("2027-07-05T14:30", "2027-07-05T13:10")).toBeUndefined();
+});
+
 test("a start from before the cadence took effect is for its own minute", () => {
   const firing = of("0 9 * * *", NEW_YORK).firingOf(at("2027-01-04T13:20:02"), at("2027-01-04T13:20:30"));
   expect(firing).toEqual({ time: at("2027-01-04T13:20"), isSpare: false });

@@ -16,6 +16,8 @@ export interface Firing {
   time: Date;
   /** The cover fired, but the routine was not due. */
   isSpare: boolean;
+  /** A spare that starts late may be Tilde's catch-up for this tick. It runs for it, unless another firing has. */
+  catchesUp?: Date;
 }
 
 /** What a zone's clocks show, such as "Monday", "2027-01-04" and "09:00". */
@@ -108,7 +110,10 @@ export class Cadence implements CadenceSpec {
     const minute = new Date(floorTo(firedAt.getTime() + CLOCK_SKEW_MS, MINUTE_MS));
     if ((since !== undefined && firedAt <= since) || this.isDue(minute)) return { time: minute, isSpare: false };
     const time = cadenceOf({ cron: this.cover, timezone: "UTC" }).previous(minute);
-    return { time, isSpare: !this.isDue(time) };
+    if (this.isDue(time)) return { time, isSpare: false };
+    const tick = time < minute ? this.previous(time) : undefined;
+    const isInTime = tick && !(since && tick <= since) && firedAt.getTime() - tick.getTime() <= this.graceMs(tick);
+    return { time, isSpare: true, ...(isInTime && { catchesUp: tick }) };
   }
 
   /** How long after its tick a run is still worth starting: five minutes, or half the gap to the next tick if longer. */

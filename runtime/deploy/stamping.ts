@@ -24,7 +24,8 @@ export function stampToWrite(
       ? sinceOf(deployed)
       : // This machine's clock may be behind Tilde's.
         latest(occasion.now(), deployed?.changedAt, deployed?.lastFiredAt);
-  return { ...stamp, since: since.toISOString(), ...(revision && { revision }) };
+  const cron = operation.kind === "save" && !stamp.cadence ? operation.desired.cron : undefined;
+  return { ...stamp, ...(cron && { cron }), since: since.toISOString(), ...(revision && { revision }) };
 }
 
 function keepsCadence(desired: Desired, deployed: Deployed): boolean {

@@ -35,7 +35,8 @@ const FAILURES = {
   reported: "The agent reported that it could not do the work. The session has the detail.",
   abandoned: "The agent's process stopped in mid-run. Check what was done, and run it now if it is still wanted.",
   unavailable: "The run could not start. The agent's log has the cause, which may be its run store.",
-  "unknown-routine": "The marker names no routine that is deployed for this agent, so nothing ran.",
+  "unknown-routine":
+    "The marker names no routine that is deployed for this agent, or its Node.js lacks the time zone, so nothing ran.",
   "not-a-run": "The message holds a routine's marker, but is not one of that routine's runs, so nothing ran.",
 };
 

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { type CadenceSpec, cadenceOf } from "../cadence/cadence.js";
+import { plainCron } from "../cadence/parse.js";
 
 /** The commit that a deploy was made from. */
 export interface Revision {
@@ -18,6 +19,8 @@ export interface Stamp {
   enabled: boolean;
   /** The authored cadence, where the cron that Tilde holds is only its cover. */
   cadence?: CadenceSpec;
+  /** The cron that was deployed, where there is no `cadence`. It shows when someone has typed another into Tilde. */
+  cron?: string;
   overlap?: "allow";
   /** When the cadence last changed or was switched on, in ISO 8601. */
   since?: string;
@@ -51,6 +54,7 @@ export const StampSchema: v.GenericSchema<unknown, Stamp> = v.object({
   digest: v.fallback(v.string(), ""),
   enabled: v.fallback(v.boolean(), true),
   cadence: unlessDamaged(v.pipe(v.object({ cron: v.string(), timezone: v.string() }), v.check(isReadable))),
+  cron: unlessDamaged(v.pipe(v.string(), v.transform(plainCron), v.string())),
   overlap: unlessDamaged(v.literal("allow")),
   since: unlessDamaged(Time),
   revision: unlessDamaged(v.object({ commit: v.string(), time: Time })),

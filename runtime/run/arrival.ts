@@ -53,6 +53,8 @@ export interface Firing extends Pick<RoutineTransport, "slug" | "invocationId" |
   /** What the run is for: its tick if it is scheduled, or else when it was started. */
   time: Date;
   isSpare?: boolean;
+  /** The tick that a late spare may really have been fired for. */
+  catchesUp?: Date;
   /** The routine is switched off by now. */
   isOff?: boolean;
   /** Manual runs with the same key were asked for once, though Tilde may have started each. */

@@ -4,7 +4,7 @@ import { UNAVAILABLE_CODE } from "../model/ending.js";
 import type { Admission, Firing, FiringArrival } from "./arrival.js";
 import { resume } from "./continuation.js";
 import type { Intake } from "./intake.js";
-import { misfireOf, recordTtlMs } from "./misfire.js";
+import { caughtUp, misfireOf, recordTtlMs } from "./misfire.js";
 import { RECORD_TTL_MS, readLastCompleted, type SessionRecord } from "./records.js";
 import { leaseTurn } from "./redelivery.js";
 import { start } from "./start.js";
@@ -31,17 +31,18 @@ export async function admitFiring(intake: Intake, arrival: FiringArrival): Promi
   const redelivered = await leaseTurn(intake, run);
   if (redelivered) return redelivered;
 
-  const [firing, attempt, lastCompletedAt] = await Promise.all([
+  const [identity, attempt, lastCompletedAt] = await Promise.all([
     arrival.identify(),
     intake.readAttempt(),
     readLastCompleted(claims, intake.services.agentId, routineId),
   ]);
-  if (firing.kind === "refusal") {
+  if (identity.kind === "refusal") {
     // The session holds a routine's prompt, which a continuation would run as chat.
-    if (firing.reason === "unknown-routine")
+    if (identity.reason === "unknown-routine")
       await claims.settle(`refused-${intake.digest(arrival.sessionKey)}`, RECORD_TTL_MS, {});
-    return intake.refuse(firing);
+    return intake.refuse(identity);
   }
+  const firing = await caughtUp(intake, arrival, identity);
   if (!(await ownsInvocation(intake, firing, run)))
     return intake.refuse({ reason: "not-a-run", cause: "The execution that it could be has had its run." });
 

@@ -8,6 +8,13 @@ export function recordTtlMs({ trigger, cadence, time }: Firing): number {
   return RECORD_TTL_MS + (trigger === "schedule" ? Math.ceil(cadence.graceMs(time)) : 0);
 }
 
+/** A late spare becomes the tick that it may be catching up, if that can still run. If not, it stays a spare. */
+export async function caughtUp(intake: Intake, arrival: FiringArrival, firing: Firing): Promise<Firing> {
+  if (!firing.catchesUp) return firing;
+  const tick = { ...firing, time: firing.catchesUp, isSpare: false };
+  return (await misfireOf(intake, arrival, tick)) ? firing : tick;
+}
+
 /** Why a firing must not run, if it must not. */
 export async function misfireOf(
   intake: Intake,

@@ -19,8 +19,12 @@ export function deployedCadence({ cron, stamp }: Pick<Deployed, "cron" | "stamp"
   return cron === undefined ? undefined : cadenceOf({ cron, timezone: "UTC" });
 }
 
-/** When its cadence took effect. That cannot be after its last write, whatever the clock of the machine that deployed. */
-export function sinceOf({ stamp, changedAt }: Pick<Deployed, "stamp" | "changedAt">): Date {
+/**
+ * When its cadence took effect. That cannot be after its last write, whatever the clock of the machine that deployed.
+ * A cron that was typed into Tilde took effect with that edit, of which the stamp knows nothing.
+ */
+export function sinceOf({ cron, stamp, changedAt }: Pick<Deployed, "cron" | "stamp" | "changedAt">): Date {
+  if (stamp?.cron !== undefined && stamp.cron !== cron) return changedAt;
   const stamped = new Date(stamp?.since ?? changedAt);
   return stamped < changedAt ? stamped : changedAt;
 }

@@ -41,7 +41,8 @@ const ENDED: Partial<Record<RunStatus, string>> = {
 };
 
 const UNDROPPED =
-  "Wrap the agent in this release's routineEndpoint or routineRunner, and deploy it. If it has that, update its Node.js.";
+  "Wrap the agent in this release's routineEndpoint or routineRunner, and deploy it. If it has that, update its " +
+  "Node.js. This clears when the agent drops the next such firing.";
 
 /** Problems are worst first. A routine that is off has none. */
 export function judge(entry: Entry, history: History | undefined, now: Date): { health: Health; problems: Problem[] } {
@@ -71,7 +72,8 @@ function problemsOfRuns(history: History, now: Date): Problem[] {
       failures > 1 ? ` That makes ${failures}${failures === MOST_FAILURES ? " or more" : ""} failures in a row.` : "";
     add("failed", lastRun, `Its last run ${ENDED[lastRun.status] ?? "failed"}.${streak}`);
   }
-  if (undroppedSpare) add("spare", undroppedSpare, "The agent ran it at a time when it was not due.", UNDROPPED);
+  if (undroppedSpare)
+    add("spare", undroppedSpare, "The agent did not drop a firing at which it was not due.", UNDROPPED);
   if (lastTick?.skipped === "overlap") add("overlap", lastTick, "Its last tick was skipped for overlap.");
   if (unknownRun && timeOf(unknownRun) >= now.getTime() - DAY_MS)
     add("unknown", unknownRun, "Nothing shows that a recent run did its work.");

@@ -109,9 +109,10 @@ function isTelling({ status, skipped }: Run): boolean {
   return status !== "running" && status !== "missed";
 }
 
-function lastTickOf(runs: Run[], { since }: Entry): Run | undefined {
+/** A stamp of release 0.1.0 has no `since`. The last write stands in for it, and that may be the last firing's own. */
+function lastTickOf(runs: Run[], { since, deployed }: DeployedEntry): Run | undefined {
   const tick = runs.find(({ trigger, skipped }) => trigger === "schedule" && skipped !== "duplicate-tick");
-  return tick && timeOf(tick) >= since.getTime() ? tick : undefined;
+  return tick && (timeOf(tick) >= since.getTime() || !deployed.stamp?.since) ? tick : undefined;
 }
 
 function streakOf(runs: Run[], previous: History | undefined): { failures: number; isWhole: boolean } {
@@ -132,7 +133,7 @@ function unrecordedRun({ entry, listed, isAll, now }: Records): Run[] {
   if (!startedAt || !isAll || listed.length > 0 || startedAt.getTime() > now.getTime() - PATIENCE_MS) return [];
   const record = { trigger: "schedule" as const, startedAt, sessionId: undefined, invocationId: undefined, kept: null };
   const firing = firingOf(entry, record);
-  return firing?.isSpare ? [] : [runOf(record, firing?.time, { status: "unknown" })];
+  return firing?.isSpare ? [] : [runOf(record, firing, { status: "unknown" })];
 }
 
 function basisOf({ id, edition, lastFiredAt }: Deployed): string {

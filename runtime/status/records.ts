@@ -60,7 +60,7 @@ export class Records {
       this.#scheduler
         .readRun(this.entry.deployed, record, { now, signal })
         .catch((error) => ({ status: "unknown" as const, reason: UNREADABLE, error: causeOf(error) }))
-        .then((outcome) => runOf(record, firingOf(this.entry, record)?.time, outcome));
+        .then((outcome) => runOf(record, firingOf(this.entry, record), outcome));
     this.#runs.set(record, run);
     return run;
   }

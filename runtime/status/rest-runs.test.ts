@@ -80,6 +80,54 @@ test("runs with no turn record need attention for a day, also behind one that co
   expect((await row()).health).toBe("healthy");
 });
 
+test("a weekly run that is unknown needs attention for a day, and hides no miss of the next tick", async () => {
+  const { tilde, row } = await start([{ cron: "0 9 * * 1" }], { executionCompletes: "at-hand-off" });
+  tilde.state.turns.delete(tilde.tick("a").sessionId);
+  const seen = [];
+  for (const wait of [HOUR_MS, DAY_MS, 6 * DAY_MS]) {
+    tilde.state.now += wait;
+    seen.push((await row()).health);
+  }
+  expect(seen).toEqual(["attention", "healthy", "failing"]);
+});
+
+test("with a stamp of release 0.1.0, a firing that touches the routine does not hide how its tick went", async () => {
+  const { tilde, row } = await start();
+  delete tilde.routine("a").metadata.openbot_routine.since;
+  end(tilde.tick("a"), "skipped overlap");
+  tilde.routine("a").updated_at = new Date(tilde.state.now + 1000).toISOString();
+  tilde.state.now += HOUR_MS;
+  expect((await row()).problems).toMatchObject([{ kind: "overlap" }]);
+  tilde.state.now += DAY_MS;
+  expect((await row()).problems).toMatchObject([{ kind: "missed" }]);
+});
+
+test.each([
+  [["HTTP 502"], "healthy"],
+  [["HTTP 500"], "failing"],
+  [[endingText({ status: "skipped", reason: "not-due" }), "HTTP 500"], "healthy"],
+  [[endingText({ status: "failed", reason: "unavailable" })], "healthy"],
+])("spares that end in %j leave a routine %s", async (errors, health) => {
+  const { tilde, row } = await start([{ timezone: "America/New_York" }]);
+  for (const error_message of errors) {
+    Object.assign(tilde.tick("a").turn, { status: "failed", error_message });
+    end(tilde.tick("a"), "completed");
+  }
+  expect((await row()).health).toBe(health);
+});
+
+test("an agent whose Node lacks the zone runs neither spare nor tick, and the routine fails", async () => {
+  const { tilde, row } = await start([{ timezone: "America/New_York" }]);
+  const { cadence } = tilde.routine("a").metadata.openbot_routine;
+  tilde.delivery.automatic = true;
+  const agent = await startAgent(tilde);
+  cadence.timezone = "America/Atlantis";
+  for (const _ of ["spare", "tick"]) await tilde.tick("a").ended;
+  cadence.timezone = "America/New_York";
+  expect(agent.turns).toEqual([]);
+  expect((await row()).problems).toMatchObject([{ kind: "failed", todo: expect.stringContaining("time zone") }]);
+});
+
 test("a routine that fired, and of which Tilde lists no run, needs attention", async () => {
   const { tilde, row } = await start();
   tilde.tick("a");

@@ -1,3 +1,5 @@
+import type { Firing } from "../cadence/cadence.js";
+import { CLOCK_FAULT_CODE } from "../model/ending.js";
 import type { Outcome } from "../model/outcome.js";
 import type { RunRecord } from "../scheduler/scheduler.js";
 
@@ -23,8 +25,21 @@ const MISSED = {
 
 const UNKNOWN = "Tilde handed it off, and keeps no record of how it ended. The session and the agent's log may tell.";
 
-/** `tick` is the one worked out from the record's start. The run's own word beats it. */
-export function runOf(record: RunRecord, tick: Date | undefined, outcome: Outcome): Run {
+/** The reasons with which a firing fails before the agent could tell whether it is due. */
+const NOT_ADMITTED = [
+  ...["unreachable", "no-session", "never-finished", "signature", CLOCK_FAULT_CODE],
+  ...["unavailable", "not-a-run", "unknown-routine"],
+];
+
+/** Whether nothing shows that the agent took the firing up. */
+export function isLost({ status, reason = "", turnId }: Outcome): boolean {
+  return status === "missed" || (status === "unknown" && !turnId) || NOT_ADMITTED.includes(reason);
+}
+
+/** `firing` is worked out from the record's start. The run's own word on its tick beats it. */
+export function runOf(record: RunRecord, firing: Firing | undefined, outcome: Outcome): Run {
+  const isTaken = !isLost(outcome) && outcome.skipped !== "not-due";
+  const tick = (isTaken && firing?.catchesUp) || firing?.time;
   const { trigger, startedAt, sessionId, invocationId } = record;
   const { status, mayContinue: _, ...detail } = outcome;
   return {

@@ -1,22 +1,32 @@
 // Whether the agent drops a cover's spare firings, as only a wrapper that knows the cadence can.
 import type { RunRecord } from "../scheduler/scheduler.js";
 import type { Records } from "./records.js";
-import type { Run } from "./run.js";
+import { isLost, type Run } from "./run.js";
 import { firingOf, lastSpareOf, PATIENCE_MS } from "./ticks.js";
 
 /** How many spares are read in search of one that reached the agent. */
 const READ = 3;
 
-/** The latest spare that reached the agent, if the agent ran it. */
+/** The latest spare that reached the agent, if the agent did not drop it. */
 export async function undroppedSpare(records: Records): Promise<Run | undefined> {
+  // A failure with no word from our wrapper may be a crash, so an earlier spare that was dropped speaks for the agent.
+  let failed: Run | undefined;
   for (const spare of (await latestSpares(records)).slice(0, READ)) {
     const run = await records.read(spare);
-    const fired = firingOf(records.entry, spare)?.time.toISOString();
-    // Only our wrapper lets a late firing run for a later tick.
-    if (run.skipped === "not-due" || run.scheduledAt !== fired) return undefined;
-    if (hasRun(run)) return run;
+    if (run.skipped === "not-due" || (await ranForTick(records, spare, run))) return undefined;
+    if (isLost(run) || run.status === "running") continue;
+    if (run.status !== "failed" && run.status !== "cancelled") return failed ?? run;
+    failed ??= run;
   }
-  return undefined;
+  return failed;
+}
+
+/** Only our wrapper lets a late firing run for another time than its own, and never for a tick that has had its run. */
+async function ranForTick(records: Records, spare: RunRecord, { scheduledAt }: Run): Promise<boolean> {
+  const tickOf = (record: RunRecord): string | undefined => firingOf(records.entry, record)?.time.toISOString();
+  if (scheduledAt === tickOf(spare)) return false;
+  const own = records.listed.find((record) => tickOf(record) === scheduledAt);
+  return !own || (await records.read(own)).status !== "completed";
 }
 
 async function latestSpares(records: Records): Promise<RunRecord[]> {
@@ -30,10 +40,4 @@ async function latestSpares(records: Records): Promise<RunRecord[]> {
   const older = records.before(new Date(last.getTime() + PATIENCE_MS), 10);
   await older.listMore();
   return sparesIn(older);
-}
-
-/** One that failed may never have arrived, and a lost spare is no failure. If it did run, the due ticks fail too. */
-function hasRun({ status, turnId }: Run): boolean {
-  if (status === "unknown") return turnId !== undefined;
-  return status === "completed" || status === "timed-out" || status === "needs-interaction";
 }

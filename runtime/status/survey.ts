@@ -74,13 +74,13 @@ export function entryOfStep(
     deployed: step.deployed,
     sync: syncOf(step),
     isWanted: authored?.enabled ?? false,
-    since: sinceOfStep(step),
+    since: step.deployed ? sinceOf(step.deployed) : new Date(0),
     cannotRun: agent.cannotRun,
   };
 }
 
 /** Undefined for a routine that is not ours. */
-export function entryOfStamp({ agent, target }: Scheduler, deployed: Deployed): DeployedEntry | undefined {
+function entryOfStamp({ agent, target }: Scheduler, deployed: Deployed): DeployedEntry | undefined {
   const stamp = ownStamp(target, deployed);
   if (!stamp) return undefined;
   return {
@@ -94,12 +94,4 @@ export function entryOfStamp({ agent, target }: Scheduler, deployed: Deployed): 
     since: sinceOf(deployed),
     cannotRun: agent.cannotRun,
   };
-}
-
-/** A cron that was typed into Tilde took effect with that edit, of which the stamp knows nothing. */
-function sinceOfStep({ deployed, desired, changes }: Step): Date {
-  if (!deployed) return new Date(0);
-  const { stamp } = deployed;
-  const wasTyped = changes?.includes("cron") && !stamp?.cadence && stamp?.digest === desired?.stamp.digest;
-  return wasTyped ? deployed.changedAt : sinceOf(deployed);
 }

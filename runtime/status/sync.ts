@@ -19,8 +19,12 @@ function differs(state: Sync["state"], what: string, todo: string): Sync {
 const RESUME = "Set enabled: false in its source, or deploy with --resume.";
 const STOPPED = differs("drifted", "It was switched off in Tilde, and stays off.", RESUME);
 
-function changedInTilde(fields: string[]): Sync {
-  return differs("drifted", `Changed in Tilde: ${fields.join(", ")}.`, "Deploy to put it back.");
+const OTHER_RULES = " If no one edited it, this Node.js and the last deploy's differ on its time zone: update first.";
+
+function changedInTilde(fields: string[], stamp: Stamp | undefined): Sync {
+  const isZoned = fields.includes("cron") && (stamp?.cadence?.timezone ?? "UTC") !== "UTC";
+  const todo = `Deploy to put it back.${isZoned ? OTHER_RULES : ""}`;
+  return differs("drifted", `Changed in Tilde: ${fields.join(", ")}.`, todo);
 }
 
 /** What a deploy's plan for a routine says of its state. */
@@ -45,19 +49,20 @@ export function syncOf(step: Step): Sync {
   const { stamp } = deployed;
   return stamp && (stamp.digest !== desired.stamp.digest || stamp.enabled !== desired.enabled)
     ? differs("pending", `Its source has changes that are not deployed: ${changes.join(", ")}.`, "Build, then deploy.")
-    : changedInTilde(changes);
+    : changedInTilde(changes, stamp);
 }
 
-/** The drift that shows without a source. A stamp holds neither the prompt nor a plain cron. */
+/** The drift that shows without a source. A stamp does not hold the prompt. */
 export function syncWithStamp(deployed: Deployed, stamp: Stamp): Sync {
   if (isStopped(deployed)) return STOPPED;
   const { cron, mayFire, altered } = deployed;
+  const stamped = stamp.cadence ? cadenceOf(stamp.cadence).cover : (stamp.cron ?? cron);
   const fields = [
-    ...(cron === undefined || (stamp.cadence && cadenceOf(stamp.cadence).cover !== cron) ? ["cron"] : []),
+    ...(cron === undefined || cron !== stamped ? ["cron"] : []),
     ...(mayFire && !stamp.enabled ? ["enabled"] : []),
     ...altered.map((part) => (part === "marker" ? "prompt" : part)),
   ];
-  return fields.length > 0 ? changedInTilde(fields) : { state: "unknown" };
+  return fields.length > 0 ? changedInTilde(fields, stamp) : { state: "unknown" };
 }
 
 export function detailOf({ difference }: Sync): string | undefined {

@@ -1,9 +1,10 @@
 // A routine's runs and missed ticks in one order, newest first, with no spare firing among them.
-import { cadenceOf } from "../cadence/cadence.js";
+import { DAY_MS } from "../base/time.js";
+import { cadenceOf, type Firing } from "../cadence/cadence.js";
 import { deployedCadence } from "../scheduler/deployed.js";
 import type { RunRecord } from "../scheduler/scheduler.js";
 import type { Records } from "./records.js";
-import { droppedRun, missedRun, type Run, timeOf } from "./run.js";
+import { droppedRun, isLost, missedRun, type Run, timeOf } from "./run.js";
 import { firingOf, PATIENCE_MS, ticksBack } from "./ticks.js";
 
 /** A place in the timeline. Reading it may cost a call. */
@@ -39,7 +40,7 @@ export async function* timelineOf(records: Records, span: Span): AsyncGenerator<
   let waiting: Moment[] = [];
 
   for await (const record of records) {
-    const firing = firingOf(entry, record);
+    const firing = await settledFiring(records, record);
     const moment = momentOf(records, record, firing?.time);
     if (!firing) {
       if (waiting.length > 0 || openAfter(moment.time, Math.min(misses, 1)).length > 0) waiting.push(moment);
@@ -67,22 +68,37 @@ export async function* timelineOf(records: Records, span: Span): AsyncGenerator<
 
 /**
  * Before its oldest record, Tilde may have fired a routine and dropped the record. That cannot be so after the last
- * firing that the routine itself shows, nor if it has never fired.
+ * firing that the routine itself shows, nor if it has never fired. Spares alone do not vouch for the day before them,
+ * or the first of them would hide a routine's first tick.
  */
-export function keptFrom({ listed, entry: { deployed } }: Records): number {
+export function keptFrom({ listed, entry }: Records): number {
   const oldest = listed.at(-1)?.startedAt.getTime() ?? Number.POSITIVE_INFINITY;
-  if (listed.some(({ trigger }) => trigger === "schedule")) return oldest;
-  return Math.min(oldest, deployed.lastFiredAt?.getTime() ?? 0);
+  const fired = listed.filter(({ trigger }) => trigger === "schedule");
+  if (fired.length === 0) return Math.min(oldest, entry.deployed.lastFiredAt?.getTime() ?? 0);
+  return fired.every((record) => firingOf(entry, record)?.isSpare) ? oldest - DAY_MS : oldest;
+}
+
+/** Whether a late spare was the catch-up for a tick shows only in what the agent made of it. */
+async function settledFiring(records: Records, record: RunRecord): Promise<Firing | undefined> {
+  const firing = firingOf(records.entry, record);
+  if (!firing?.catchesUp) return firing;
+  const { scheduledAt } = await records.read(record);
+  return scheduledAt === firing.catchesUp.toISOString() ? { time: firing.catchesUp, isSpare: false } : firing;
 }
 
 function momentOf(records: Records, record: RunRecord, tick: Date | undefined): Moment {
+  const { deployed, since } = records.entry;
   return {
     time: Math.max(record.startedAt.getTime(), tick?.getTime() ?? 0),
     isTick: record.trigger === "schedule",
     async read() {
       const run = await records.read(record);
-      if (run.skipped !== "not-due") return run;
-      return tick && record.startedAt >= records.entry.since ? droppedRun(run) : undefined;
+      if (!tick) return run.skipped === "not-due" ? undefined : run;
+      if (record.startedAt >= since) return run.skipped === "not-due" ? droppedRun(run) : run;
+      // The cadence of that time is not known, but one that was only switched off and on is still the same.
+      const wasSpare =
+        run.skipped === "not-due" || (isLost(run) && deployedCadence(deployed)?.firingOf(record.startedAt).isSpare);
+      return wasSpare ? undefined : run;
     },
   };
 }

@@ -1,7 +1,6 @@
 // A stored format. The Connect API has no metadata, so the stamp and the firing's time ride in a comment that opens
 // the stored prompt. docs/formats.md has the test vector.
 import * as v from "valibot";
-import { plainCron } from "../../cadence/parse.js";
 import { type Stamp, StampSchema } from "../../model/stamp.js";
 
 /** How the prompt after the marker is written. */
@@ -25,12 +24,6 @@ const ANY_OPENING = /^<!-- openbot-routine v\d/;
 const MARKER = /^<!-- openbot-routine v1 (text|brotli) at=(\S{0,64}) (\{[^>\n]{1,8000}) -->(?:\r?\n){0,2}/;
 
 const StampText = v.pipe(v.string(), v.parseJson(), StampSchema);
-const CronField = v.pipe(
-  v.string(),
-  v.parseJson(),
-  v.object({ cron: v.fallback(v.string(), "") }),
-  v.transform(({ cron }) => plainCron(cron)),
-);
 
 /** The marker's line and the blank line after it. */
 export function markerText({ encoding, at, stamp, cron }: Marker): string {
@@ -63,7 +56,6 @@ export function splitMarker(text: string): { marker: Marker; body: string } | un
   if (line === undefined) return undefined;
   const parsed = v.safeParse(StampText, json);
   if (!parsed.success) return undefined;
-  const { labels: _, ...stamp } = parsed.output;
-  const cron = v.parse(CronField, json);
+  const { labels: _, cron, ...stamp } = parsed.output;
   return { marker: { encoding: encoding as Encoding, at, stamp, cron }, body: text.slice(line.length) };
 }

@@ -28,7 +28,7 @@ export function deployedOf(routine: Routine, otherAgent: string | undefined, com
   const { id, name, enabled, trigger, nextRunAt, lastRunAt, updatedAt } = routine;
   const found = splitMarker(routine.prompt);
   const content = found && unpackBody(found.marker.encoding, found.body, compressions);
-  const stamp = found?.marker.stamp;
+  const stamp = found && { ...found.marker.stamp, ...(found.marker.cron && { cron: found.marker.cron }) };
   const schedule = trigger?.kind.case === "cron" ? trigger.kind.value.schedule : undefined;
   const altered: Record<Alteration, boolean> = {
     marker: !(found && content && isIntact(routine.prompt, found)),

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DAY_MS, MINUTE_MS } from "../../base/time.js";
 import { type Cadence, cadenceOf } from "../../cadence/cadence.js";
 import type { FailureReason } from "../../model/ending.js";
+import { splitGuard } from "../../model/spare-guard.js";
 import { deployedCadence, sinceOf } from "../../scheduler/deployed.js";
 import { type Inquiry, inquire, type Patience } from "./inquiry.js";
 import type { Execution } from "./records.js";
@@ -32,6 +33,7 @@ export interface Confirmed {
   allowsOverlap: boolean;
   time: Date;
   isSpare: boolean;
+  catchesUp?: Date;
   isOff: boolean;
   isPresumed: boolean;
 }
@@ -50,6 +52,9 @@ export async function confirm(reader: RoutineReader, marked: Marked, patience: P
     const { routine, rows, last } = await inquire(patience, (inquiry) => look(reader, marked, inquiry));
     if (!routine)
       return { reason: "unknown-routine", cause: "The marker names no routine that was deployed for this agent." };
+    // Its cover alone would pass every spare for a tick.
+    if (!routine.stamp.cadence && splitGuard(routine.instruction).guarded)
+      return { reason: "unknown-routine", cause: "Its stamp has no cadence that this agent can read." };
     const isInstruction = marked.text.trimEnd() === routine.instruction.trimEnd();
     const named = rows.find(({ sessionId }) => sessionId === marked.sessionId);
     const fresh = rows.filter(({ sessionId, startedAt }) => !sessionId && Date.now() - +startedAt < FRESH_MS);
@@ -118,7 +123,7 @@ function confirmed(routine: Owned, fired: Fired, isPresumed: boolean): Confirmed
   // The stamp's time is by the deployer's clock, and an edit in Tilde leaves none. Tilde's own time then decides.
   const isOfOldCron =
     fired.startedAt <= updatedAt && +fired.startedAt - +cadence.firingOf(fired.startedAt).time >= MINUTE_MS;
-  const since = isOfOldCron ? new Date(+updatedAt + 1) : sinceOf({ stamp, changedAt: updatedAt });
+  const since = isOfOldCron ? new Date(+updatedAt + 1) : sinceOf({ cron: main?.cron, stamp, changedAt: updatedAt });
   return {
     slug: stamp.slug,
     invocationId: fired.id,

@@ -26,9 +26,9 @@ const CATEGORIES: [pattern: RegExp, reason: string, advice: string][] = [
     "The endpoint refused Tilde's signature. Check the webhook signing key.",
   ],
   [
-    /ECONNREFUSED|ENOTFOUND|error sending request|connection (?:refused|failed|reset)/i,
+    /ECONNREFUSED|ENOTFOUND|error sending request|connection (?:refused|failed|reset)|\b(?:HTTP|status)\D{0,8}50[234]\b/i,
     "unreachable",
-    "A connection failed. Check that the agent's endpoint is up.",
+    "The request did not get through. Check that the agent's endpoint is up.",
   ],
   [
     /\b(?:HTTP|status)\D{0,8}[45]\d\d\b/i,

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { AGENT_DIR, markdownRoutine, tempProject, writeFiles } from "../../fixtures/testing/project.js";
 import { startTilde } from "../../fixtures/testing/tilde.js";
@@ -70,4 +70,11 @@ test("a project with environments must name one", async () => {
   await expect(check(context)).rejects.toThrow(/environment/);
   await routinesParticipant({ environments, environment: "production" }).provider.deployable.deploy(context);
   expect(tilde.routine("a").instruction).toContain("Post to #ops.");
+});
+
+test("root is read from the repository's root, since OpenBot's scripts run in a folder below it", async () => {
+  const { context } = await start();
+  const { build } = routinesParticipant({ root: basename(context.repositoryRoot) }).provider.buildable;
+  const built = await build({ ...context, repositoryRoot: dirname(context.repositoryRoot) });
+  expect(built).toEqual(await routinesParticipant().provider.buildable.build(context));
 });

@@ -1,4 +1,5 @@
 // Routines as one participant in OpenBot's provider lifecycle, which is the only place that has its keys.
+import { resolve } from "node:path";
 import { Compiler } from "../../compiler/compiler.js";
 import { formatReport } from "../../compiler/diagnostics/format.js";
 import { writeManifest } from "../../compiler/emit/write.js";
@@ -45,7 +46,8 @@ export function routinesParticipant(options: ParticipantOptions = {}): Participa
   const compilers = new Map<string, Compiler>();
   const compile = ({ repositoryRoot }: LifecycleContext): ReturnType<typeof compileOrThrow> => {
     const compiler =
-      compilers.get(repositoryRoot) ?? new Compiler({ ...settings, root: settings.root ?? repositoryRoot });
+      compilers.get(repositoryRoot) ??
+      new Compiler({ ...settings, root: resolve(repositoryRoot, settings.root ?? ".") });
     compilers.set(repositoryRoot, compiler);
     return compileOrThrow(compiler);
   };

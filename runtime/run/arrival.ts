@@ -32,8 +32,8 @@ export interface ContinuationArrival {
   hasMarker: boolean;
   /** It only asks the agent to send what it has already done. */
   isReminder: boolean;
-  /** Whether a person has written in the run's session since, so that it is their chat that goes on. */
-  isTakenOver(): Promise<boolean>;
+  /** Whose the session's latest new input was, by Tilde's records. Undefined if that cannot be told at once. */
+  lastInput(): Promise<"chat" | "firing" | undefined>;
   /** Whether the routine is off or gone. Rejects with a `RoutineError` if that cannot be told now. */
   isOff(transport: RoutineTransport): Promise<boolean>;
 }
@@ -69,8 +69,8 @@ export interface Invocation {
   at: number;
   /** Counted from `at`. Undefined for no limit. */
   timeoutMs: number | undefined;
-  /** Aborts if the caller goes away. Once there is a turn, the ingress must interrupt or suspend it. */
-  signal: AbortSignal;
+  /** Whether the caller has given up. Once there is a turn, the ingress must interrupt or suspend it. */
+  isCancelled(): boolean;
   /** What traces it in the log. */
   ids: { routineId?: string | undefined; sessionId?: string | undefined; messageId?: string | undefined };
 }

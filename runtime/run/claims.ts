@@ -15,6 +15,11 @@ export function digestOf(...parts: string[]): string {
   return hash("sha256", JSON.stringify(parts));
 }
 
+export function contentOf<Content>(value: string | undefined): Content | undefined {
+  // A claim that a power cut left empty still says that it was made.
+  return value === undefined ? undefined : JSON.parse(value || "{}");
+}
+
 /** One delivery's use of the store. Each method that gives a value rejects if the store does not answer in time. */
 export class Claims {
   readonly #store: RunStore;
@@ -28,18 +33,16 @@ export class Claims {
   }
 
   async read<Content>(key: string): Promise<Content | undefined> {
-    const value = await this.#read(key);
-    // A claim that a power cut left empty still says that it was made.
-    return value === undefined ? undefined : JSON.parse(value || "{}");
+    return contentOf(await this.readValue(key));
   }
 
-  async isEmpty(key: string): Promise<boolean> {
-    return (await this.#read(key)) === "";
+  async readValue(key: string): Promise<string | undefined> {
+    return (await within(STORE_MS, this.#store.read(key))) ?? undefined;
   }
 
   /** Claims a key for this delivery alone, until `free`. */
-  take(key: string, ttlMs: number): Promise<boolean> {
-    return this.#hold(key, this.#value({}), ttlMs);
+  take(key: string, ttlMs: number, content: object): Promise<boolean> {
+    return this.#hold(key, this.#value(content), ttlMs);
   }
 
   /** As `take`, and it outlasts a power cut. */
@@ -51,28 +54,33 @@ export class Claims {
   async share(key: string, ttlMs: number, owner: string): Promise<boolean> {
     const value = JSON.stringify({ owner });
     if (await this.#hold(key, value, ttlMs)) return true;
-    const found = await this.#read(key);
+    const found = await this.readValue(key);
     if (found === value) this.#held.push({ key, value, settled: Promise.resolve() });
     return found === value || (found === undefined && this.#hold(key, value, ttlMs));
   }
 
   /** Claims a key for good, and gives what it then holds, whoever wrote that. */
   async settle<Content extends object>(key: string, ttlMs: number, content: Content): Promise<Partial<Content>> {
-    if (await within(STORE_MS, this.#store.claim(key, this.#value(content), ttlMs, LAZY))) return content;
+    if (await this.swap(key, undefined, ttlMs, content)) return content;
     return (await this.read<Content>(key)) ?? {};
   }
 
   /** Removes whatever the key holds. */
   async clear(key: string): Promise<void> {
-    const value = await this.#read(key);
+    const value = await this.readValue(key);
     if (value !== undefined) await within(STORE_MS, this.#store.release(key, value));
   }
 
-  /** Not atomic: for a moment the key is empty. */
+  /** Writes for good, if the key is free or still holds `old`. Not atomic: for a moment the key is empty. */
+  async swap(key: string, old: string | undefined, ttlMs: number, content: object): Promise<boolean> {
+    if (old !== undefined) await within(STORE_MS, this.#store.release(key, old));
+    return within(STORE_MS, this.#store.claim(key, this.#value(content), ttlMs, LAZY));
+  }
+
+  /** As `swap`, whatever the key holds. */
   async replace(key: string, ttlMs: number, content: object): Promise<void> {
-    const value = this.#value(content);
-    const claim = (): Promise<boolean> => within(STORE_MS, this.#store.claim(key, value, ttlMs, LAZY));
-    if (!(await claim())) await this.clear(key).then(claim);
+    if (!(await this.swap(key, undefined, ttlMs, content)))
+      await this.swap(key, await this.readValue(key), ttlMs, content);
   }
 
   /** Lets a claim stand until it expires. */
@@ -109,10 +117,6 @@ export class Claims {
     const won = await within(STORE_MS, claim.settled);
     if (!won) this.#held = this.#held.filter((other) => other !== claim);
     return won;
-  }
-
-  async #read(key: string): Promise<string | undefined> {
-    return (await within(STORE_MS, this.#store.read(key))) ?? undefined;
   }
 
   #value(content: object): string {

@@ -1,45 +1,58 @@
 // Takes a marked message to its first turn, or to the reason why it has none.
 import { RoutineError } from "../base/errors.js";
-import { UNAVAILABLE_CODE } from "../model/ending.js";
+import { type FailureReason, UNAVAILABLE_CODE } from "../model/ending.js";
 import type { Admission, Firing, FiringArrival } from "./arrival.js";
 import { resume } from "./continuation.js";
 import type { Intake } from "./intake.js";
 import { caughtUp, misfireOf, recordTtlMs } from "./misfire.js";
-import { RECORD_TTL_MS, readLastCompleted, type SessionRecord } from "./records.js";
-import { leaseTurn } from "./redelivery.js";
+import { Completions, RECORD_TTL_MS, type RefusedRecord, type SessionRecord } from "./records.js";
+import { answer, isForsaken, leaseTurn } from "./redelivery.js";
 import { start } from "./start.js";
 import type { RoutineTransport } from "./transport.js";
 
 const HAD_ITS_RUN = { reason: "not-a-run", cause: "This session has had its run." } as const;
 
 export async function admitFiring(intake: Intake, arrival: FiringArrival): Promise<Admission> {
+  const turn = intake.digest(arrival.routineId, ...arrival.turnKey);
+  intake.countFailuresOf([arrival.routineId, ...arrival.turnKey]);
+  const readSession = (): Promise<SessionRecord | undefined> =>
+    intake.claims.read(`session-${intake.digest(arrival.sessionKey)}`);
+  const reading = readSession();
+  reading.catch(() => {});
+  const redelivered = await leaseTurn(intake, turn);
+  if (redelivered) return redelivered;
+  // Release 0.1.0 takes its record back when it gives up, which it may have done while we waited for its claim.
+  const session = await reading.then((found) => (found && !found.run ? readSession() : found));
+
+  if (!session) return open(intake, arrival, turn);
+  if (session.run === undefined) return claimedByEarlierRelease(intake, session, turn);
+  if (session.run === turn) return open(intake, arrival, turn);
+  if (arrival.resumes) return resume(intake, session, { turn });
+  // Events may share a session. Any other has one firing, which may come again under a new message id.
+  if (session.transport?.trigger === "event") return open(intake, arrival, turn, true);
+  if (session.text !== intake.digest(arrival.text.trimEnd())) return intake.refuse(HAD_ITS_RUN);
+  return (await leaseTurn(intake, session.run)) ?? open(intake, arrival, session.run);
+}
+
+/** For a firing that has not started, and whose lease this delivery holds. */
+async function open(intake: Intake, arrival: FiringArrival, run: string, followsEvent = false): Promise<Admission> {
   const { claims } = intake;
   const { routineId } = arrival;
-  const [sessionKey, text] = [`session-${intake.digest(arrival.sessionKey)}`, intake.digest(arrival.text.trimEnd())];
-  intake.countFailuresOf([routineId, ...arrival.turnKey]);
-  let run = intake.digest(routineId, ...arrival.turnKey);
-
-  const session = await claims.read<SessionRecord>(sessionKey);
-  // Events may share a session. Any other has one firing, which may come again under a new message id.
-  const hasEvents = session?.transport?.trigger === "event";
-  if (session && session.run !== run) {
-    if (session.run === undefined) return (await leaseTurn(intake, run)) ?? claimedByEarlierRelease(intake, session);
-    if (arrival.resumes) return (await leaseTurn(intake, run)) ?? resume(intake, session, { turn: run });
-    if (!hasEvents && session.text !== text) return intake.refuse(HAD_ITS_RUN);
-    if (!hasEvents) run = session.run;
-  }
-  const redelivered = await leaseTurn(intake, run);
-  if (redelivered) return redelivered;
-
+  const session = intake.digest(arrival.sessionKey);
+  // The session may hold a routine's prompt, which a continuation would otherwise run as chat.
+  const markRefused = (reason: FailureReason): Promise<unknown> =>
+    claims.settle<RefusedRecord>(`refused-${session}`, RECORD_TTL_MS, { reason });
+  const completions = new Completions(claims, intake.services.agentId, routineId);
   const [identity, attempt, lastCompletedAt] = await Promise.all([
-    arrival.identify(),
+    arrival.identify().catch(async (error) => {
+      await markRefused("unavailable");
+      throw error;
+    }),
     intake.readAttempt(),
-    readLastCompleted(claims, intake.services.agentId, routineId),
+    completions.latest(),
   ]);
   if (identity.kind === "refusal") {
-    // The session holds a routine's prompt, which a continuation would run as chat.
-    if (identity.reason === "unknown-routine")
-      await claims.settle(`refused-${intake.digest(arrival.sessionKey)}`, RECORD_TTL_MS, {});
+    await markRefused(identity.reason);
     return intake.refuse(identity);
   }
   const firing = await caughtUp(intake, arrival, identity);
@@ -51,16 +64,16 @@ export async function admitFiring(intake: Intake, arrival: FiringArrival): Promi
     transport: transportOf(routineId, firing, attempt, lastCompletedAt),
     skipped,
     run,
-    text,
+    text: intake.digest(arrival.text.trimEnd()),
     time: firing.time.toISOString(),
     allowsOverlap: firing.allowsOverlap,
-    wasOff: Boolean(firing.isOff),
+    wasOff: Boolean(firing.isOff) && !skipped,
   } satisfies SessionRecord;
   const ttlMs = recordTtlMs(firing);
-  if (hasEvents) await claims.replace(sessionKey, ttlMs, record);
-  else if ((await claims.settle(sessionKey, ttlMs, record)).run !== run)
+  if (followsEvent) await claims.replace(`session-${session}`, ttlMs, record);
+  else if ((await claims.settle(`session-${session}`, ttlMs, record)).run !== run)
     throw new RoutineError(UNAVAILABLE_CODE, "Another message of this session arrived at the same time.");
-  return start(intake, { ...record, turn: run, ttlMs });
+  return start(intake, { ...record, turn: run, ttlMs, completions });
 }
 
 export function transportOf(
@@ -91,8 +104,9 @@ async function ownsInvocation(intake: Intake, firing: Firing, run: string): Prom
   return (await intake.claims.settle(key, RECORD_TTL_MS, { owner: run })).owner === run || !firing.isPresumed;
 }
 
-async function claimedByEarlierRelease(intake: Intake, { transport }: SessionRecord): Promise<Admission> {
+/** For a message that has not started, in a session that release 0.1.0 recorded. */
+async function claimedByEarlierRelease(intake: Intake, { transport }: SessionRecord, turn: string): Promise<Admission> {
   if (!transport) return intake.refuse(HAD_ITS_RUN);
-  await intake.claims.free();
-  return { kind: "duplicate" };
+  // If it claimed this very message, it stopped at its gate, on one side or the other.
+  return answer(intake, (await isForsaken(intake, turn)) ? { status: "failed", reason: "abandoned" } : undefined);
 }

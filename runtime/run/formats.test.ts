@@ -10,7 +10,7 @@ import { fileRunStore } from "./stores/file.js";
 
 test("claims have the documented keys and files", async () => {
   const time = new Date("2027-03-01T09:00Z");
-  vi.useFakeTimers({ toFake: ["Date"], now: time });
+  vi.useFakeTimers({ toFake: ["Date"], now: +time + 45_000 });
   onTestFinished(() => vi.useRealTimers());
   const folder = tempFolder();
   const runs = new Runs({ store: fileRunStore(folder), logger: { info() {}, error() {} } });
@@ -24,7 +24,7 @@ test("claims have the documented keys and files", async () => {
         text: "Prepare the digest.",
         identify,
       },
-      { at: performance.now(), signal: new AbortController().signal, ids: {} },
+      { at: performance.now(), isCancelled: () => false, ids: {} },
     );
   await admit(() => Promise.reject(new Error("down")));
   const cadence = cadenceOf({ cron: "0 9 * * 1-5", timezone: "UTC" });

@@ -6,7 +6,10 @@ import { RECORD_TTL_MS } from "./records.js";
 /** A redelivery waits for one beat to learn that the run lives, and for three to give it up. */
 export const BEAT_MS = 2000;
 
-/** A claim cannot be renewed, so the lease is a key for each minute: this one and the next. */
+/** How far ahead a lease reaches at least: room for a store's outage, and for clocks that differ. */
+const LEAD_MS = 30_000;
+
+/** A claim cannot be renewed, so the lease is a key for each minute: this one, and near its end the next. */
 export class OverlapLease {
   readonly #claims: Claims;
   readonly #parts: string[];
@@ -21,13 +24,19 @@ export class OverlapLease {
 
   /** Takes the lease, or extends it. False if another run has it. A run's own earlier delivery is no obstacle. */
   async hold(): Promise<boolean> {
-    const now = Math.floor(Date.now() / MINUTE_MS);
-    for (let minute = Math.max(now, this.#lastMinute + 1); minute <= now + 1; minute++) {
-      const ttlMs = Math.max((minute + 1) * MINUTE_MS - Date.now(), 1);
-      if (!(await this.#claims.share(`live-${digestOf(...this.#parts, `${minute}`)}`, ttlMs, this.#run))) return false;
+    const now = Date.now();
+    const first = Math.floor(now / MINUTE_MS);
+    // A minute that is over needs no release.
+    this.#claims.keep((key) => key === this.#keyOf(first - 1));
+    for (let minute = Math.max(first, this.#lastMinute + 1); minute * MINUTE_MS <= now + LEAD_MS; minute++) {
+      if (!(await this.#claims.share(this.#keyOf(minute), (minute + 1) * MINUTE_MS - now, this.#run))) return false;
       this.#lastMinute = minute;
     }
     return true;
+  }
+
+  #keyOf(minute: number): string {
+    return `live-${digestOf(...this.#parts, `${minute}`)}`;
   }
 }
 

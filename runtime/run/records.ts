@@ -1,8 +1,8 @@
 // What a run keeps in its store. Keys and values are stored formats, which docs/formats.md describes.
 import { byCodeUnit } from "../base/text.js";
 import { DAY_MS } from "../base/time.js";
-import type { Ending, SkipReason } from "../model/ending.js";
-import { type Claims, digestOf } from "./claims.js";
+import type { Ending, FailureReason, SkipReason } from "../model/ending.js";
+import { type Claims, contentOf, digestOf } from "./claims.js";
 import type { RoutineTransport } from "./transport.js";
 
 export const RECORD_TTL_MS = 8 * DAY_MS;
@@ -31,6 +31,16 @@ export interface StartedRecord {
   ending?: Ending | undefined;
 }
 
+/** Under `turn-`. Without `isLease` it is release 0.1.0's, or a power cut left it empty, and it lasts for days. */
+export interface TurnRecord {
+  isLease?: true;
+}
+
+/** Under `refused-`: why a session's marked message did not run. */
+export interface RefusedRecord {
+  reason?: FailureReason;
+}
+
 /** Under `ending-`: where the run's last turn left it. */
 export type Standing = Ending | { status: "suspended" };
 
@@ -40,24 +50,43 @@ export async function readStanding(claims: Claims, { run, ending }: StartedRecor
   return standing?.status ? standing : ending;
 }
 
-/** A store cannot replace a value atomically. So there are two places for it, and a write takes the older. */
-async function readCompletions(claims: Claims, agentId: string, routineId: string): Promise<[string, string][]> {
-  const keys = ["0", "1"].map((place) => `completed-${digestOf(agentId, routineId, place)}`);
-  const places = await Promise.all(
-    keys.map(async (key): Promise<[string, string]> => [key, (await claims.read<{ time?: string }>(key))?.time ?? ""]),
-  );
-  return places.sort(([, a], [, b]) => byCodeUnit(a, b));
+interface Place {
+  key: string;
+  value: string | undefined;
+  time: string;
 }
 
-export async function readLastCompleted(
-  claims: Claims,
-  agentId: string,
-  routineId: string,
-): Promise<string | undefined> {
-  return (await readCompletions(claims, agentId, routineId))[1]?.[1] || undefined;
-}
+/** A routine's last completed run. A store cannot replace a value atomically, so a write takes the older of two places. */
+export class Completions {
+  readonly #claims: Claims;
+  readonly #keys: string[];
+  /** What `latest` read, which saves `record` a trip unless another run has written since. */
+  #seen: Place[] | undefined;
 
-export async function recordCompleted(claims: Claims, agentId: string, routineId: string, time: string): Promise<void> {
-  const [older] = await readCompletions(claims, agentId, routineId);
-  if (older && time > older[1]) await claims.replace(older[0], COMPLETED_TTL_MS, { time });
+  constructor(claims: Claims, agentId: string, routineId: string) {
+    this.#claims = claims;
+    this.#keys = ["0", "1"].map((place) => `completed-${digestOf(agentId, routineId, place)}`);
+  }
+
+  async latest(): Promise<string | undefined> {
+    this.#seen = await this.#read();
+    return this.#seen[1]?.time || undefined;
+  }
+
+  async record(time: string): Promise<void> {
+    for (const seen of [this.#seen, undefined]) {
+      const [older] = seen ?? (await this.#read());
+      if (!older || time <= older.time) return;
+      if (await this.#claims.swap(older.key, older.value, COMPLETED_TTL_MS, { time })) return;
+    }
+  }
+
+  /** The older first. */
+  async #read(): Promise<Place[]> {
+    const read = async (key: string): Promise<Place> => {
+      const value = await this.#claims.readValue(key);
+      return { key, value, time: contentOf<{ time?: string }>(value)?.time ?? "" };
+    };
+    return (await Promise.all(this.#keys.map(read))).sort((a, b) => byCodeUnit(a.time, b.time));
+  }
 }

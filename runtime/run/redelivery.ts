@@ -4,7 +4,7 @@ import { type Ending, UNAVAILABLE_CODE } from "../model/ending.js";
 import type { Admission } from "./arrival.js";
 import type { Intake } from "./intake.js";
 import { BEAT_MS, ping } from "./liveness.js";
-import { readStanding, type StartedRecord } from "./records.js";
+import { readStanding, type StartedRecord, type TurnRecord } from "./records.js";
 
 /** Short enough that a redelivery a minute after a death finds it gone. The gate, not this, keeps a turn to once. */
 const TURN_LEASE_MS = 50_000;
@@ -20,12 +20,14 @@ export async function leaseTurn(intake: Intake, turn: string): Promise<Admission
   let isLeased = false;
   let isAnswered: (() => Promise<boolean>) | undefined;
   for (let pause = 5; ; pause = Math.min(2 * pause, 250)) {
-    isLeased ||= await claims.take(`turn-${turn}`, TURN_LEASE_MS);
-    const started = await claims.read<StartedRecord>(`started-${turn}`);
+    let started: StartedRecord | undefined;
+    [isLeased, started] = await Promise.all([
+      isLeased || claims.take(`turn-${turn}`, TURN_LEASE_MS, { isLease: true } satisfies TurnRecord),
+      claims.read<StartedRecord>(`started-${turn}`),
+    ]);
     const isLast = performance.now() > deadline;
     if (!started) {
-      // A lease that a power cut left empty has no holder, and no expiry that can be trusted.
-      if (isLeased || (await claims.isEmpty(`turn-${turn}`))) return undefined;
+      if (isLeased || (isLast && (await isForsaken(intake, turn)))) return undefined;
       if (isLast) throw new RoutineError(UNAVAILABLE_CODE, "Another delivery has this turn, and has not started it.");
     } else {
       // Release 0.1.0 kept no endings.
@@ -40,7 +42,12 @@ export async function leaseTurn(intake: Intake, turn: string): Promise<Admission
   }
 }
 
-async function answer(intake: Intake, ending: Ending | undefined): Promise<Admission> {
+/** Whether the turn is held by a claim that is no lease. After a rival's time, such a claim has no holder. */
+export async function isForsaken({ claims }: Intake, turn: string): Promise<boolean> {
+  return !(await claims.read<TurnRecord>(`turn-${turn}`))?.isLease;
+}
+
+export async function answer(intake: Intake, ending: Ending | undefined): Promise<Admission> {
   await intake.claims.free();
   if (!ending || ending.status === "completed") return { kind: "duplicate" };
   // Tilde may record a plain "duplicate" as a success, over the failure that it had.

@@ -6,7 +6,7 @@ import { beat, isLeaseKey, OverlapLease } from "./liveness.js";
 import { noteFor } from "./note.js";
 import { causeOf } from "./observer.js";
 import type { StartEvent } from "./options.js";
-import { recordCompleted, type Standing, type StartedRecord } from "./records.js";
+import type { Completions, Standing, StartedRecord } from "./records.js";
 import { leaseTurn } from "./redelivery.js";
 import type { RoutineTransport } from "./transport.js";
 import { type End, type Interruption, Turn } from "./turn.js";
@@ -21,6 +21,7 @@ export interface Start {
   /** What the run is for, in ISO 8601. */
   time: string;
   allowsOverlap: boolean;
+  completions: Completions;
   skipped: SkipReason | undefined;
   /** For a continuation: where the run stood, and where this turn's end leaves it. */
   standing?: Ending;
@@ -45,8 +46,7 @@ export async function start(intake: Intake, plan: Start): Promise<Admission> {
   const record = (state: Standing): Promise<unknown> =>
     Promise.all([
       claims.eventually(() => claims.replace(`ending-${run}`, plan.ttlMs, state)),
-      state.status === "completed" &&
-        claims.eventually(() => recordCompleted(claims, services.agentId, routineId, plan.time)),
+      state.status === "completed" && claims.eventually(() => plan.completions.record(plan.time)),
     ]);
 
   const skipped = plan.skipped ?? (lease && !(await lease.hold()) ? "overlap" : undefined);
@@ -76,7 +76,6 @@ export async function start(intake: Intake, plan: Start): Promise<Admission> {
 
   claims.keep((key) => !isLeaseKey(key));
   const stopBeating = beat(claims, run, lease);
-  const leave = (state: Standing): Promise<unknown> => Promise.all([record(state), claims.free(stopBeating())]);
   return {
     kind: "turn",
     turn: new Turn({
@@ -84,18 +83,22 @@ export async function start(intake: Intake, plan: Start): Promise<Admission> {
       invocation,
       standing,
       note: services.hasNote ? noteFor(transport, plan.time) : undefined,
-      onSuspend: () => leave({ status: "suspended" }),
+      // The run is not over, so its lease is left to expire. A tick must not slip in before a prompt resumption.
+      onSuspend: () => Promise.all([record({ status: "suspended" }), stopBeating()]),
       async onEnd(own, usage) {
         const end = endsAs(own);
         // Stored first: a hook may start the routine again, or be the last thing that the process does.
-        await leave({ status: end.status, reason: end.reason, scheduledAt });
+        await Promise.all([
+          record({ status: end.status, reason: end.reason, scheduledAt }),
+          claims.free(stopBeating()),
+        ]);
         return intake.report(event, end, usage);
       },
     }),
   };
 }
 
-function interruptionOf({ invocation: { signal, at, timeoutMs } }: Intake): Interruption | undefined {
-  if (signal.aborted) return "cancelled";
+function interruptionOf({ invocation: { isCancelled, at, timeoutMs } }: Intake): Interruption | undefined {
+  if (isCancelled()) return "cancelled";
   return timeoutMs !== undefined && performance.now() - at >= timeoutMs ? "timed-out" : undefined;
 }

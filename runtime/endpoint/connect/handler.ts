@@ -1,18 +1,10 @@
 // One call of a Connect agent's handler, and what its result says of the work.
-import { endingOfFinish } from "../../model/ending.js";
 import type { TurnContext } from "../../run/options.js";
-import { numbersIn, type Turn } from "../../run/turn.js";
+import type { Turn } from "../../run/turn.js";
 import type { RunnerContext } from "./context.js";
+import { type Result, readResult } from "./result.js";
 
 export type RunnerHandler<Context> = (ctx: Context, turn: TurnContext) => unknown;
-
-/** The fields that are read of a handler's result. Each may be a promise, as in what `streamText` gives. */
-export interface Result {
-  finishReason?: unknown;
-  totalUsage?: unknown;
-  usage?: unknown;
-  text?: unknown;
-}
 
 const WAIT_FOR_REPLY = "thread.wait_for_reply";
 
@@ -40,12 +32,11 @@ export function callHandler<Context extends RunnerContext>(
     if (ctx.signal.aborted) onAbort();
     signal.throwIfAborted();
     const result = (await handler(ctx, { transport, prompt: ctx.objective, signal })) as Result | undefined;
-    // Reading a streaming result drives its stream, which in a chat is the handler's business.
-    const finishReason = turn.isRun && !ctx.shouldSuspend ? await result?.finishReason : undefined;
-    if (turn.isRun && !ctx.shouldSuspend)
-      turn.witness = { usage: numbersIn(await (result?.totalUsage ?? result?.usage)) };
+    // A chat's result is the handler's business.
+    const read = turn.isRun && !ctx.shouldSuspend ? await readResult(result) : undefined;
+    turn.witness = { usage: read?.usage };
     if (ctx.shouldSuspend) turn.suspend();
-    else turn.end(endingOfFinish(finishReason));
+    else turn.end(read?.ending ?? { status: "completed" });
     return result;
   });
   answer.catch((error) => (ctx.shouldSuspend ? turn.suspend() : turn.fail(error)));

@@ -4,7 +4,8 @@ import type { RunOptions } from "../../run/options.js";
 import { type Rehearse, rehearsalTurn } from "../../run/rehearsal.js";
 import type { RoutineTransport } from "../../run/transport.js";
 import type { RunnerContext } from "./context.js";
-import { callHandler, type Result, type RunnerHandler } from "./handler.js";
+import { callHandler, type RunnerHandler } from "./handler.js";
+import type { Result } from "./result.js";
 
 const TEXT_MS = 250;
 

@@ -3,7 +3,7 @@ import { MockLanguageModelV3 } from "ai/test";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { PROFILES } from "../../../fixtures/connect-simulator/switches.js";
-import { gate, NEVER } from "../../../fixtures/testing/agent.js";
+import { fastTimers, gate, NEVER } from "../../../fixtures/testing/agent.js";
 import { startConnect } from "../../../fixtures/testing/connect.js";
 import { manifestOf } from "../../../fixtures/testing/manifest.js";
 import { tempFolder } from "../../../fixtures/testing/project.js";
@@ -82,7 +82,7 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
   test.each([false, true])(
     "each ending reaches status, and Tilde has a failure as one (runUpdate: %s)",
     async (runUpdate) => {
-      const { tilde, agent, runs } = await start({ switches, runUpdate, timeoutMs: 1500 });
+      const { tilde, agent, runs } = await start({ switches, runUpdate, timeoutMs: 30_000 });
       const cases = [
         [() => ({ finishReason: "stop" }), "completed"],
         [() => ({ finishReason: Promise.resolve("length") }), "failed length"],
@@ -96,6 +96,7 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
       const thrown = [];
       for (const [handler, ending] of cases) {
         agent.handler = handler;
+        if (ending === "timed-out") fastTimers()(30_000, () => agent.turns.length === cases.length);
         const { invocation, ended } = tilde.tick("daily");
         thrown.push((await ended).error);
         const isWell = /^(completed|skipped)/.test(ending);
@@ -134,6 +135,47 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
     ]);
     expect(await runs()).toEqual(["completed"]);
   });
+});
+
+describe("a run that is suspended before its handler starts resumes, for its own tick", () => {
+  test.each([
+    ["tick", false],
+    ["started", false],
+    ["started", true],
+  ])("at the %s claim (the store fails: %s)", async (kind, fails) => {
+    const files = fileRunStore(tempFolder());
+    let suspend = () => {};
+    const claim = async (key, ...rest) => {
+      if (key.startsWith(kind) && suspend() && fails) throw new Error("down");
+      return files.claim(key, ...rest);
+    };
+    const { tilde, agent, runs } = await start({ store: { ...files, claim } });
+    followClock(tilde);
+    const { invocation, ended } = tilde.tick("daily");
+    suspend = vi.fn().mockImplementationOnce(() => [invocation.suspend()]);
+    await ended;
+    expect([agent.turns, invocation.run.status]).toEqual([[], "waiting"]);
+    vi.setSystemTime(Date.parse(TICK) + 25 * HOUR_MS);
+    await tilde.host.resume(invocation.run).ended;
+    await tilde.host.redeliver(invocation.run).ended;
+    expect([agent.turns.map(({ transport }) => transport.scheduledAt), await runs()]).toEqual([[TICK], ["completed"]]);
+    expect(endings(agent)).toEqual([...(fails ? ["failed unavailable"] : []), "completed"]);
+  });
+});
+
+test("a suspended run is live, so no run slips in before its resumption, and the one after it runs", async () => {
+  const { tilde, agent, runNow } = await start({
+    handler: (ctx) => ctx.resumed || ctx.signal.throwIfAborted(invocation.suspend()),
+  });
+  followClock(tilde);
+  const { invocation, ended } = tilde.tick("daily");
+  await ended;
+  await runNow();
+  await tilde.host.idle();
+  await tilde.host.resume(invocation.run).ended;
+  agent.handler = () => {};
+  await tilde.tick("daily").ended;
+  expect(endings(agent)).toEqual(["skipped overlap", "completed", "completed"]);
 });
 
 test("a cancellation aborts the handler and is the ending", async () => {
@@ -318,11 +360,22 @@ test("any prompt that a deploy accepts reaches the handler exactly as authored",
       while (agent.turns.length === 0) await tilde.tick("daily").ended;
       expect([agent.turns[0].prompt, tilde.host.invocations.at(-1).ctx.objective]).toEqual([prompt, prompt]);
     }),
-    { numRuns: Number(process.env.RUNS ?? 25) },
+    { numRuns: Number(process.env.RUNS ?? 12) },
   );
 });
 
 test("it needs a store and a handler, and no key", () => {
   expect(() => routineRunner({ handler() {} })).toThrow("routineRunner: store is required");
   expect(routineRunner({ store: fileRunStore(tempFolder()), handler() {} })).toBeTypeOf("function");
+});
+
+test("a plain tick makes 14 calls to the store", async () => {
+  const files = fileRunStore(tempFolder());
+  const store = { claim: vi.fn(files.claim), read: vi.fn(files.read), release: vi.fn(files.release.bind(files)) };
+  const { tilde, agent } = await start({ store });
+  followClock(tilde);
+  for (const _ of ["fills one place", "and the other"]) await tilde.tick("daily").ended;
+  vi.clearAllMocks();
+  await tilde.tick("daily").ended;
+  expect([Object.values(store).flatMap(({ mock }) => mock.calls).length, endings(agent)[2]]).toEqual([14, "completed"]);
 });

@@ -36,16 +36,15 @@ export function routineRunner<Context extends RunnerContext = RunnerContext>(
     const { arrival, routineId, authored } = arrivalIn(ctx);
     const ids = { routineId, sessionId: ctx.threadId };
     const isChat = arrival.kind === "chat";
-    const admission = await admit(runs, arrival, {
-      at,
-      timeoutMs: isChat ? undefined : timeoutMs,
-      signal: ctx.signal,
-      ids,
-    });
+    // A suspension lets admission finish, so that the run is on record, with its tick, when it resumes.
+    const isCancelled = (): boolean => ctx.signal.aborted && !ctx.shouldSuspend;
+    const invocation = { at, timeoutMs: isChat ? undefined : timeoutMs, ids, isCancelled };
+    const admission = await admit(runs, arrival, invocation, ctx.signal);
     const writeBack = (ending: Ending): Promise<void> => endRun(ctx, ending, runs.observer, ids);
     if (admission.kind === "duplicate") return undefined;
     if (admission.kind === "ended") return writeBack(admission.ending);
-    if (admission.kind === "unavailable") return writeBack({ status: "failed", reason: "unavailable" });
+    if (admission.kind === "unavailable")
+      return ctx.shouldSuspend ? undefined : writeBack({ status: "failed", reason: "unavailable" });
 
     const { turn } = admission;
     const answer = callHandler(turn, ctx, handler, authored);
@@ -61,8 +60,8 @@ export function routineRunner<Context extends RunnerContext = RunnerContext>(
 }
 
 /** Tilde never fires a tick again, so a store that is down for a moment is waited for here. */
-async function admit(runs: Runs, arrival: Arrival, invocation: Invocation): Promise<Admission> {
-  const { at, timeoutMs = 0, signal } = invocation;
+async function admit(runs: Runs, arrival: Arrival, invocation: Invocation, signal: AbortSignal): Promise<Admission> {
+  const { at, timeoutMs = 0 } = invocation;
   for (;;) {
     const admission = await runs.admit(arrival, invocation);
     if (admission.kind !== "unavailable" || performance.now() + RETRY_MS > at + patienceMs(timeoutMs)) return admission;

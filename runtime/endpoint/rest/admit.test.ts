@@ -140,10 +140,12 @@ describe("a store that fails", () => {
     },
   );
 
-  test("does not hold up a chat's continuation", async () => {
+  test.each([undefined, { status: 500 }])("does not stop a chat's continuation (Tilde: %j)", async (fault) => {
     const { tilde, agent } = await start({
       store: { claim() {}, release() {}, read: () => Promise.reject(new Error("down")) },
+      timeoutMs: 8000,
     });
+    tilde.intercept = () => fault;
     await tilde.delivery.enqueue("factory", randomUUID(), { messages: [], execution: { kind: "resume" } }).ended;
     expect(agent.turns).toMatchObject([{ transport: { kind: "tilde-chat" } }]);
   });

@@ -1,7 +1,7 @@
 import { splitMarker } from "../../model/marker.js";
 import type { Arrival, Invocation } from "../../run/arrival.js";
 import { confirm } from "../../tilde/rest/confirm.js";
-import { isOff, isTakenOver } from "../../tilde/rest/continued.js";
+import { isOff, lastInput } from "../../tilde/rest/continued.js";
 import type { Patience } from "../../tilde/rest/inquiry.js";
 import type { RoutineReader } from "../../tilde/rest/routine-reader.js";
 import type { Delivery } from "../../tilde/rest/webhook.js";
@@ -26,7 +26,7 @@ export function arrivalOf(
       sessionKey: sessionId,
       hasMarker: message !== undefined,
       isReminder: kind === "reminder",
-      isTakenOver: () => isTakenOver(reader, sessionId, patience),
+      lastInput: () => lastInput(reader, sessionId, patience),
       isOff: (transport) => isOff(reader, transport, patience),
     });
   }

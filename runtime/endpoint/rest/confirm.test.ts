@@ -184,3 +184,12 @@ test("events run beside a tick of the same minute, also in one session, where a 
     [first, second].map(({ execution }) => ({ trigger: "event", invocationId: execution.id, scheduledAt: undefined })),
   );
 });
+
+test("a firing whose message has a context of an unknown shape runs", async () => {
+  const { tilde, agent } = await start();
+  tilde.delivery.automatic = false;
+  const { turn } = tilde.tick("a");
+  turn.chat_request.messages[0].context = { source: "automation" };
+  await tilde.delivery.send(turn);
+  expect(statuses(agent)).toEqual(["completed"]);
+});

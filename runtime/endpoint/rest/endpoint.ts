@@ -70,7 +70,7 @@ export function routineEndpoint(options: EndpointOptions): (request: Request) =>
     if (!delivery && body.includes("openbot-routine:")) return refuse(400, "invalid-request");
     const patience = { signal, until: at + patienceMs(timeoutMs) };
     const { arrival, ids } = arrivalOf(delivery, reader, patience);
-    const admission = await runs.admit(arrival, { at, timeoutMs, signal, ids });
+    const admission = await runs.admit(arrival, { at, timeoutMs, ids, isCancelled: () => signal.aborted });
     switch (admission.kind) {
       case "turn":
         return runTurn(admission.turn, request, { headers, body }, delivery);

@@ -4,7 +4,7 @@ import { createParser, type EventSourceMessage } from "eventsource-parser";
 import type { Ending } from "../../model/ending.js";
 import type { Interruption, Turn, Witness } from "../../run/turn.js";
 import { numbersIn } from "../../run/turn.js";
-import { type Chunk, Proof } from "./proof.js";
+import { asksForPerson, type Chunk, Proof } from "../proof.js";
 
 export const STREAM_HEADERS = {
   "content-type": "text/event-stream",
@@ -108,7 +108,7 @@ export class EventRelay implements Witness {
     this.#proof.note(chunk);
     this.usage = numbersIn(chunk.messageMetadata?.usage) ?? this.usage;
     this.sawError ||= chunk.type === "error";
-    this.needsPerson = this.#turn.isRun && chunk.type === "tool-approval-request" && chunk.isAutomatic !== true;
+    this.needsPerson = this.#turn.isRun && asksForPerson(chunk);
   }
 
   #pass(text: string): void {

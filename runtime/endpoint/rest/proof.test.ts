@@ -4,15 +4,17 @@ import * as ai7 from "ai7";
 import { MockLanguageModelV3 as Model7 } from "ai7/test";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { endings, NEVER, startRoutine, streamOf } from "../../../fixtures/testing/agent.js";
-import { reportOutcome } from "../../entries/endpoint.js";
+import { memoryStore } from "../../../fixtures/contracts/once-only.js";
+import { endings, fastTimers, NEVER, startRoutine, streamOf } from "../../../fixtures/testing/agent.js";
+import { reportOutcome, routineRunner } from "../../entries/endpoint.js";
 import { endingText, parseEnding } from "../../model/ending.js";
 import { REHEARSE } from "../../run/rehearsal.js";
 import { STREAM_HEADERS } from "./events.js";
 
 /** How one tick ends, which the hook, the log and Tilde's record must agree on. */
-async function endingOf(handler, options) {
-  const { tilde, agent } = await startRoutine({ handler, ...options });
+async function endingOf(handler, hangs = false) {
+  const { tilde, agent } = await startRoutine({ handler, timeoutMs: 30_000 });
+  if (hangs) fastTimers()(30_000, () => agent.turns.length);
   const { turn, ended } = tilde.tick("a");
   await ended;
   const [{ status, reason }] = agent.finishes;
@@ -21,6 +23,14 @@ async function endingOf(handler, options) {
   else if (reason === "error") expect(turn.status).toBe("failed");
   else expect(turn.error_message).toContain(endingText({ status, reason }));
   return endings(agent).join();
+}
+
+/** The same on the Connect API, where the handler returns the model's result. */
+async function endingOfResult(handler) {
+  const run = routineRunner({ store: memoryStore(), handler });
+  const cadence = { cron: "0 9 * * *", timezone: "UTC" };
+  const { status, reason } = await run[REHEARSE]({ slug: "a", prompt: "Go.", cadence, time: new Date() });
+  return reason ? `${status} (${reason})` : status;
 }
 
 const finish = (unified) => ({
@@ -84,7 +94,8 @@ describe.each([
     ["is told by a tool of a holiday", "skipped (declined)", [calls("1"), SAYS], reports("skipped")],
     ["reports, and then errs", "failed (error)", [calls("1"), [{ type: "error", error: "x" }]], reports("completed")],
   ])("a model that %s is %s", async (_name, ending, steps, act, settings) => {
-    expect(await endingOf(streaming(agentOf(steps, act, settings)))).toBe(ending);
+    const agent = agentOf(steps, act, settings);
+    expect([await endingOf(streaming(agent)), await endingOfResult(agent)]).toEqual([ending, ending]);
   });
 
   test("a text stream whose model threw has failed", async () => {
@@ -98,6 +109,17 @@ describe.each([
     expect(await endingOf(streaming(agent))).toBe("cancelled");
   });
 
+  test("a result that waits for an approval needs a person, from generateText too", async () => {
+    const tools = { act: ai.tool({ inputSchema: z.object({}), execute: works, needsApproval: true }) };
+    const [call, { finishReason, usage }] = calls("1");
+    const model = new Model({ doGenerate: async () => ({ content: [call], finishReason, usage, warnings: [] }) });
+    for (const agent of [
+      agentOf([calls("1")], works, { tools }),
+      () => ai.generateText({ model, tools, prompt: "Go." }),
+    ])
+      expect(await endingOfResult(agent)).toBe("needs-interaction");
+  });
+
   if (version === 7)
     test.each([
       ["approved", "completed", 1],
@@ -107,6 +129,7 @@ describe.each([
       const act = vi.fn(works);
       const agent = agentOf([calls("1"), SAYS], act, { toolApproval: { act: approval } });
       expect([await endingOf(streaming(agent)), act.mock.calls.length]).toEqual([ending, count]);
+      expect(await endingOfResult(agent)).toBe(ending);
     });
 
   test("a rehearsal gives the ending, the text and the usage, and touches nothing else", async () => {
@@ -159,7 +182,7 @@ test.each([
   ["a report and a hang", "timed-out", after("completed", () => streamOf(START, NEVER))],
   ["a report of something else", "failed (threw)", after("done", () => streamOf(STOP))],
 ])("a handler that answers with %s is %s", async (_name, ending, handler) => {
-  expect(await endingOf(handler, ending === "timed-out" ? { timeoutMs: 1500 } : {})).toBe(ending);
+  expect(await endingOf(handler, ending === "timed-out")).toBe(ending);
 });
 
 test("Tilde never sees a finish that it could take for the success of a failed run, and usage is logged", async () => {

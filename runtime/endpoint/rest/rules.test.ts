@@ -7,6 +7,7 @@ import { ACCOUNT } from "../../../fixtures/rest-simulator/state.js";
 import { endings, gate, NEVER, startRoutine as start, streamOf } from "../../../fixtures/testing/agent.js";
 import { DAY_MS, MINUTE_MS } from "../../base/time.js";
 import { InteractionRequiredError, reportOutcome } from "../../entries/endpoint.js";
+import { BEAT_MS } from "../../run/liveness.js";
 
 const FINISH = { type: "finish" };
 const completes = () => streamOf(FINISH);
@@ -37,17 +38,22 @@ describe("overlap", () => {
     expect(endings(agent)).toEqual([...Array(4).fill("skipped (overlap)"), "completed", "completed"]);
   });
 
-  test("a live run keeps its lease as the minutes pass", async () => {
-    const store = memoryStore();
-    const claim = vi.spyOn(store, "claim");
-    const { tilde, agent } = await start({ store, handler: () => streamOf(NEVER) });
+  test("a live run keeps its lease as the minutes pass, and a dead one's is gone in 90 seconds", async () => {
+    vi.useFakeTimers({ toFake: ["Date", "setInterval", "clearInterval"], now: new Date("2031-01-06T09:00:05Z") });
+    onTestFinished(() => vi.useRealTimers());
+    const { tilde, agent } = await start({ store: memoryStore(), handler: () => streamOf(NEVER) });
     tilde.runNow("a");
     await until(() => agent.turns.length);
-    claim.mockClear();
-    setClock(Date.now() + 3 * MINUTE_MS);
-    await until(() => claim.mock.calls.length >= 2);
+    agent.handler = completes;
+    await vi.advanceTimersByTimeAsync(3 * MINUTE_MS + 30_000);
     await tilde.runNow("a").ended;
-    expect(endings(agent)).toEqual(["skipped (overlap)"]);
+    // As the death of its process does.
+    vi.clearAllTimers();
+    for (const time of ["09:04:59", "09:05:00"]) {
+      vi.setSystemTime(`2031-01-06T${time}Z`);
+      await tilde.runNow("a").ended;
+    }
+    expect(endings(agent)).toEqual(["skipped (overlap)", "skipped (overlap)", "completed"]);
   });
 });
 
@@ -109,6 +115,36 @@ describe("a continuation", () => {
     ]);
   });
 
+  test("with the store down, waits if Tilde's turns say that it is a run's, and goes on if it is a chat's", async () => {
+    const store = memoryStore();
+    const { tilde, agent } = await start({ store, handler: needsPerson });
+    const { sessionId, ended } = tilde.tick("a");
+    await ended;
+    agent.handler = completes;
+    store.read = () => Promise.reject(new Error("down"));
+    expect([await send(tilde, sessionId, RESUME), agent.turns.length]).toEqual(["agent endpoint returned HTTP 503", 1]);
+    await tilde.chat("Go ahead.", sessionId).ended;
+    expect([await send(tilde, sessionId, RESUME), agent.turns[2].transport.kind]).toEqual(["completed", "tilde-chat"]);
+  });
+
+  test.each([
+    ["could not be confirmed", (tilde) => (tilde.intercept = () => ({ status: 500 })), "unavailable"],
+    [
+      "Tilde disowned",
+      (tilde) => tilde.edit("a", (routine) => Object.assign(routine, { instruction: "x" })),
+      "not-a-run",
+    ],
+  ])("of a firing that %s is no chat", async (_name, harm, reason) => {
+    const switches = { sessionDelayMs: { execution: Number.POSITIVE_INFINITY, routine: Number.POSITIVE_INFINITY } };
+    const { tilde, agent } = await start({ switches, timeoutMs: reason === "unavailable" ? 400 : 4000 });
+    tilde.delivery.automatic = false;
+    const { sessionId, turn } = tilde.tick("a");
+    harm(tilde);
+    await tilde.delivery.deliver(turn);
+    tilde.delivery.automatic = true;
+    expect([await send(tilde, sessionId, REMIND), agent.turns]).toEqual([`routine-failed (${reason})`, []]);
+  });
+
   test("takes the overlap lease again", async () => {
     const { tilde, agent } = await start({ handler: fails });
     const first = tilde.tick("a");
@@ -127,10 +163,15 @@ describe("a continuation", () => {
 });
 
 test("a redelivery of a live run is a duplicate", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => vi.useRealTimers());
   const { tilde, agent } = await start({ handler: () => streamOf(NEVER) });
   const { turn } = tilde.tick("a");
   await until(() => agent.turns.length);
-  expect([(await tilde.delivery.send(turn)).status, agent.turns.length]).toEqual([202, 1]);
+  let reply = null;
+  tilde.delivery.send(turn).then((answer) => (reply = answer));
+  await until(() => vi.advanceTimersByTime(BEAT_MS) && reply);
+  expect([reply.status, agent.turns.length]).toEqual([202, 1]);
 });
 
 describe("the note", () => {

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { signedRequest } from "../../../fixtures/rest-simulator/delivery.js";
-import { gate, NEVER, startRoutine, statuses, streamOf } from "../../../fixtures/testing/agent.js";
+import { fastTimers, gate, NEVER, startRoutine, statuses, streamOf } from "../../../fixtures/testing/agent.js";
 import { currentTransport, InteractionRequiredError } from "../../entries/endpoint.js";
 import { splitMarker, withMarker } from "../../model/marker.js";
 import { EventRelay, STREAM_HEADERS } from "./events.js";
@@ -86,7 +86,8 @@ test.each([
 ])(
   "a run whose handler %s ends once, Tilde records why, and it is never retried",
   async (_name, handler, status, errorText) => {
-    const { tilde, agent } = await start({ handler, ...(status === "timed-out" && { timeoutMs: 1500 }) });
+    const { tilde, agent } = await start({ handler, timeoutMs: 30_000 });
+    if (status === "timed-out") fastTimers()(30_000, () => agent.turns.length);
     const { turn, ended } = tilde.tick("a");
     await ended;
     expect([turn.status, turn.error_message.slice(0, errorText.length)]).toEqual(["failed", errorText]);
@@ -131,7 +132,9 @@ test("cancellation reaches the handler through request.signal", async () => {
 
 test("hooks and a logger that throw, hang or meddle change nothing", async () => {
   const meddle = ({ transport }) => Object.assign(transport, { slug: "other" });
-  for (const hooks of [{ onStart: meddle, onFinish: raise(new Error("x")) }, { onStart: () => NEVER }]) {
+  const pass = fastTimers();
+  const hang = () => pass(2000, () => true).then(() => NEVER);
+  for (const hooks of [{ onStart: meddle, onFinish: raise(new Error("x")) }, { onStart: hang }]) {
     const { tilde, agent } = await start({ hooks, logger: { info: raise(new Error("x")), error: meddle } });
     const { turn, ended } = tilde.tick("a");
     await ended;

@@ -15,11 +15,15 @@ export async function isOff(
   return !routine?.enabled || (trigger !== "event" && routine.main?.enabled === false);
 }
 
-/** Whether the session's latest new input was a person's. False if that cannot be told, so that the run's rules hold. */
-export async function isTakenOver(reader: RoutineReader, sessionId: string, patience: Patience): Promise<boolean> {
+/** Whose the session's latest new input was. Undefined if that cannot be told. */
+export async function lastInput(
+  reader: RoutineReader,
+  sessionId: string,
+  patience: Patience,
+): Promise<"chat" | "firing" | undefined> {
   const now = performance.now();
   const until = now + Math.min(TURNS_MS, (patience.until - now) / 4);
   const turns = await inquire({ ...patience, until }, (inquiry) => reader.turns(sessionId, inquiry)).catch(() => []);
-  const inputs = turns?.filter(({ kind, status }) => (kind === "chat" || kind === "firing") && status !== "pending");
-  return inputs?.at(-1)?.kind === "chat";
+  const kinds = turns?.filter(({ status }) => status !== "pending").map(({ kind }) => kind);
+  return kinds?.findLast((kind) => kind === "chat" || kind === "firing");
 }

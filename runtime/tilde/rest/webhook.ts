@@ -36,7 +36,7 @@ export const ChatRequest = v.object({
     v.object({
       id: v.string(),
       role: v.string(),
-      context: v.nullish(v.object({ type: v.unknown() })),
+      context: v.nullish(v.object({ type: v.optional(v.unknown()) })),
       parts: v.array(v.object({ type: v.string(), text: v.optional(v.unknown()) })),
     }),
   ),

@@ -1,4 +1,4 @@
-import { type Ending, endingOfFinish } from "../../model/ending.js";
+import { type Ending, endingOfFinish } from "../model/ending.js";
 
 /** The fields that we read of a UI message stream's chunk. */
 export interface Chunk {
@@ -13,6 +13,11 @@ export interface Chunk {
 }
 
 const OTHER_OUTPUT = /^(?:file$|data-|source-)/;
+
+/** Whether it asks for an approval that only a person can give. */
+export function asksForPerson({ type, isAutomatic }: Chunk): boolean {
+  return type === "tool-approval-request" && isAutomatic !== true;
+}
 
 /** What a stream's chunks show of the work so far. */
 export class Proof {

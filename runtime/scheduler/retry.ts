@@ -10,6 +10,7 @@ export interface Timing {
   onTry?(tryNumber: number): void;
 }
 
+export const BACKOFF_MS = 150;
 const TRIES = 5;
 /** Asked to wait longer than this, a deploy fails and says so, since it would seem to hang. */
 const LONGEST_WAIT_MS = 60_000;
@@ -29,11 +30,15 @@ export function hasTriesLeft({ retryAfterMs }: SchedulerError, tryNumber: number
 export async function pauseAfter(
   { retryAfterMs }: SchedulerError,
   tryNumber: number,
-  { backoffMs = 150 }: Timing,
+  { backoffMs = BACKOFF_MS }: Timing,
   signal?: AbortSignal,
 ): Promise<void> {
-  const pause = Math.max(0, retryAfterMs) + backoffMs * 2 ** (tryNumber - 1) * (1 + Math.random());
-  await setTimeout(pause, undefined, { signal }).catch(() => signal?.throwIfAborted());
+  await pause(Math.max(0, retryAfterMs) + backoffMs * 2 ** (tryNumber - 1) * (1 + Math.random()), signal);
+}
+
+/** Rejects with the signal's own reason. */
+export async function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  await setTimeout(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
 /** Tries again after a transient failure. */

@@ -1,5 +1,6 @@
 import { RoutineError } from "../../base/errors.js";
 import { printable } from "../../base/text.js";
+import { SchedulerError } from "../../scheduler/error.js";
 import type { Client } from "./client.js";
 import { hasKind } from "./failure.js";
 import { AgentService } from "./generated/tilde/management/v1/management_pb.js";
@@ -39,7 +40,12 @@ export async function findAgent(client: Client, name: string, signal: AbortSigna
       });
     return agent as Agent;
   }
-  const [agent, ...namesakes] = (await listAgents(client, name, signal)).filter((found) => found.name === name);
+  const listed = await listAgents(client, name, signal).catch((error) => {
+    if (!hasKind(error, "denied") || !client.access.apiKey) throw error;
+    const hint = `${error.hint} If the key may not list agents, set ${names.agentId} to the agent's id.`;
+    throw new SchedulerError("denied", error.message, { hint });
+  });
+  const [agent, ...namesakes] = listed.filter((found) => found.name === name);
   if (!agent) {
     const hint = `Register the agent first. If it has another name in Tilde, set ${names.agentId} to its id.`;
     throw new RoutineError("agent-unknown", `Tilde has no agent named "${printable(name)}".`, hint);

@@ -63,6 +63,11 @@ function denied(message: string): SchedulerError {
   return new SchedulerError("denied", message, { hint: DENIED_HINT });
 }
 
+/** As in a thread that a firing opened, until someone joins it. */
+export function isAgentAlone(thread: Thread | undefined): boolean {
+  return (thread?.participants.length ?? 0) <= 1;
+}
+
 /** Threads whose title or messages hold the text, in no useful order. It stops once it has `enough`. */
 export function searchThreads(
   chat: Chat,

@@ -11,7 +11,7 @@ import { connectionFault } from "../connection-fault.js";
 import type { ConnectAccess } from "./access.js";
 import { badReply, failureOf, type Purpose, type Reply } from "./failure.js";
 
-const REQUESTS_AT_ONCE = 128;
+const READS_AT_ONCE = 128;
 const REPLY_BYTES = 16 * 1024 * 1024;
 /** A `Date` header has whole seconds, and takes time to arrive. */
 const CLOCK_TOLERANCE_MS = 2000;
@@ -33,7 +33,7 @@ export type Send = <Input extends DescMessage, Output extends DescMessage>(
 export interface Client {
   readonly access: ConnectAccess;
   readonly timing: Timing;
-  /** Makes one request. */
+  /** Makes one request, at once: a write that queued would act on an old list. */
   send: Send;
   /** Tries again after a transient failure. */
   read: Send;
@@ -43,10 +43,10 @@ export interface Client {
 
 export function connectClient(access: ConnectAccess, timing: Timing = {}): Client {
   const { timeoutMs = 15_000 } = timing;
-  const limit = pLimit(REQUESTS_AT_ONCE);
+  const limit = pLimit(READS_AT_ONCE);
   let clockAheadMs = 0;
 
-  const sendNow: Send = async (method, input, call) => {
+  const send: Send = async (method, input, call) => {
     const { action, signal, ingress, maxBytes = REPLY_BYTES } = call;
     signal?.throwIfAborted();
     const controller = new AbortController();
@@ -91,13 +91,12 @@ export function connectClient(access: ConnectAccess, timing: Timing = {}): Clien
     }
     throw badReply(access, action, "a field that we need is missing");
   };
-  const send: Send = (method, input, call) => limit(() => sendNow(method, input, call));
 
   return {
     access,
     timing,
     send,
-    read: (method, input, call) => withRetries(() => send(method, input, call), timing, call.signal),
+    read: (method, input, call) => withRetries(() => limit(() => send(method, input, call)), timing, call.signal),
     now: () => new Date(Date.now() + clockAheadMs),
   };
 }

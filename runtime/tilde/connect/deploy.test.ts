@@ -1,12 +1,14 @@
 import { createHash } from "node:crypto";
 import { brotliCompressSync, constants } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { SIGNAL_TEXT } from "../../../fixtures/connect-simulator/firing.js";
 import { refusal } from "../../../fixtures/connect-simulator/http.js";
 import { PROFILES } from "../../../fixtures/connect-simulator/switches.js";
 import { deployToConnect as deploy, reachConnect, startConnect } from "../../../fixtures/testing/connect.js";
 import { manifestOf } from "../../../fixtures/testing/manifest.js";
 import { DAY_MS } from "../../base/time.js";
 import { applyPlan, planRoutines, stopRoutines } from "../../entries/deploy.js";
+import { openScheduler } from "../open.js";
 import { readObjective } from "./objective.js";
 
 const now = Date.parse("2027-01-04T08:30:30Z");
@@ -79,6 +81,7 @@ test("a routine that should be off does not fire while switching it off fails, a
   expect((await deploy(tilde, manifest)).ok).toBe(false);
   expect(tilde.advanceTo(now + 300 * DAY_MS)).toEqual([]);
   expect(tilde.routine("a").prompt).not.toContain("Prepare the digest.");
+  expect(readObjective(tilde.tick("a").invocation.ctx.objective).kind).toBe("unreadable");
   tilde.intercept = () => undefined;
   expect([(await deploy(tilde, manifest)).ok, tilde.routine("a").enabled]).toEqual([true, false]);
 });
@@ -176,4 +179,61 @@ test("a routine that the source switches off is stopped, at a second try too, th
   tilde.failNext("UpdateRoutine", refusal("internal"));
   const { actions } = await deploy(tilde, one({ prompt: NOISE, enabled: false }));
   expect([actions[0].error, tilde.routine("a").enabled]).toEqual([expect.stringContaining("bytes past"), false]);
+});
+
+test("an update drops no tick of those that queue for Tilde's clock", async () => {
+  const tilde = await startConnect({ now });
+  await deploy(tilde, many(110, "One."));
+  tilde.state.now = Date.parse("2027-01-04T09:00:00Z");
+  tilde.intercept = ({ operation }) => void (operation === "ListRoutines" && tilde.look());
+  const lastFirst = [...tilde.state.routines].reverse();
+  tilde.state.routines.clear();
+  for (const entry of lastFirst) tilde.state.routines.set(...entry);
+  expect([(await deploy(tilde, many(110, "Two."))).ok, tilde.state.runs.size]).toEqual([true, 110]);
+});
+
+test("a clock that never fires holds up an update for a bounded time, and a stop not at all", async () => {
+  const tilde = await startConnect({ now });
+  await deploy(tilde, one({ cron: "* * * * *" }));
+  tilde.state.now += 40_000;
+  tilde.calls = [];
+  expect((await deploy(tilde, one({ cron: "* * * * *", prompt: "New." }))).ok).toBe(true);
+  expect(tilde.calls.length).toBeLessThan(20);
+  tilde.state.now += 60_000;
+  tilde.calls = [];
+  expect([(await stopRoutines(one(), ["a"], reachConnect(tilde))).ok, tilde.calls.length]).toEqual([true, 4]);
+});
+
+test("all the writes that share a list are sent before any is answered", async () => {
+  const tilde = await startConnect({ now });
+  await deploy(tilde, many(140));
+  const scheduler = await openScheduler(many(140), reachConnect(tilde));
+  const listed = await scheduler.list();
+  const held = [];
+  tilde.intercept = ({ operation }) =>
+    (operation === "DeleteRoutine" && new Promise((go) => held.push(go) === 140 && held.map((each) => each()))) ||
+    undefined;
+  await Promise.all(listed.map((routine) => scheduler.remove(routine)));
+  expect(tilde.state.routines.size).toBe(0);
+});
+
+test("what follows a compressed prompt reaches the handler, and is a change to a deploy", async () => {
+  const tilde = await startConnect({ now });
+  await deploy(tilde, one({ prompt: LONG }));
+  tilde.edit("a", { prompt: `${tilde.routine("a").prompt}\n\nBe brief.` });
+  expect((await deploy(tilde, one({ prompt: LONG }))).actions).toMatchObject([{ action: "update" }]);
+  tilde.edit("a", { trigger: { kind: { case: "signal", value: { signalType: "push" } } } });
+  expect(readObjective(tilde.tick("a").invocation.ctx.objective).prompt).toBe(LONG + SIGNAL_TEXT);
+});
+
+test("other agents cost a call each at a first deploy and none at a repeat, and a key need not list them", async () => {
+  const tilde = await startConnect({ now });
+  for (let index = 0; index < 120; index++) tilde.state.addAgent(`other-${index}`);
+  await deploy(tilde, one());
+  expect(tilde.calls.splice(0)).toHaveLength(125);
+  await deploy(tilde, one());
+  expect(tilde.calls).toHaveLength(2);
+  tilde.intercept = ({ operation }) => (operation === "ListAgents" ? refusal("permission_denied") : undefined);
+  await expect(deploy(tilde, many(1))).rejects.toMatchObject({ hint: expect.stringContaining("TILDE_AGENT_ID") });
+  expect((await deploy(tilde, many(1), { tilde: { ...tilde.access, agentId: tilde.agent.id } })).ok).toBe(true);
 });

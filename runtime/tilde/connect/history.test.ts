@@ -136,3 +136,18 @@ test("an ingress token is shared, and renewed once it has expired", async () => 
   }
   expect(tilde.calls.filter(({ operation }) => operation === "IssueIngressToken")).toHaveLength(2);
 });
+
+test("a person's thread with a tick's title, or with a time to come, is no run", async () => {
+  const { tilde, list } = await start("0 * * * *");
+  const { thread } = tilde.tick("a_b");
+  for (const title of [thread.title, thread.title.replace("2026", "2030")])
+    tilde.chat("Hello", tilde.state.openThread(title, tilde.agent.id, [{ agentId: tilde.agent.id }]));
+  expect((await list(5)).runs).toMatchObject([{ sessionId: thread.id }]);
+});
+
+test("a key that has started a run gives that run again, after a deploy has changed the routine", async () => {
+  const { tilde, scheduler, deploy, routine } = await start("0 * * * *");
+  const first = await scheduler.runNow(await routine(), "key");
+  await deploy({ cron: "0 * * * *", prompt: "New." });
+  expect([await scheduler.runNow(await routine(), "key"), tilde.state.runs.size]).toEqual([first, 1]);
+});

@@ -3,7 +3,7 @@ import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { DAY_MS, MINUTE_MS } from "../../base/time.js";
 import { parseCron } from "../../cadence/parse.js";
 import type { Deployed, RunPage, RunQuery, RunRecord } from "../../scheduler/scheduler.js";
-import { type Chat, readThread, searchThreads, threadWithRun } from "./chat.js";
+import { type Chat, isAgentAlone, readThread, searchThreads, threadWithRun } from "./chat.js";
 import { PAGE_SIZE } from "./pages.js";
 import { remoteOf } from "./routine.js";
 import { ALL_TIME, isSmallest, partsOf } from "./spans.js";
@@ -14,12 +14,13 @@ const SLACK_MS = MINUTE_MS;
 
 interface Found extends Title {
   threadId: string;
+  isAlone: boolean;
 }
 
 export async function listRuns(chat: Chat, routine: Deployed, query: RunQuery): Promise<RunPage> {
   const { found, searchedFrom, isAll } = await search(chat, routine, query);
   const runs = [
-    ...(await withoutTwins(chat, found, query.signal)).map(recordOf),
+    ...(await withoutTwins(chat, withoutImitations(found), query.signal)).map(recordOf),
     ...(await untitledRun(chat, routine, found, searchedFrom, query)),
   ];
   const isManual = ({ trigger }: RunRecord): number => Number(trigger === "manual");
@@ -62,10 +63,11 @@ async function search(
       spans.push(...partsOf(span, first, Math.min(last, end - 1)));
       continue;
     }
-    const [from, to] = [Math.max(span.start, first), Math.min(span.end, end)];
-    for (const { id, title: text } of page.items) {
-      const title = readTitle(text);
-      if (title && +title.time >= from && +title.time < to) found.push({ ...title, threadId: id });
+    const [from, to] = [Math.max(span.start, first), Math.min(span.end, end, last)];
+    for (const thread of page.items) {
+      const title = readTitle(thread.title);
+      if (title && +title.time >= from && +title.time < to)
+        found.push({ ...title, threadId: thread.id, isAlone: isAgentAlone(thread) });
     }
     if (expected >= 3) trustsCron = page.items.length >= expected / 3;
     searchedFrom = span.start;
@@ -78,6 +80,12 @@ function firingsPerMs(cron: string | undefined): number {
   if (cron === undefined) return 0;
   const { minutes, hours, days, months, weekdays } = parseCron(cron);
   return (minutes.length * hours.length * (days.length / 31) * (months.length / 12) * (weekdays.length / 7)) / DAY_MS;
+}
+
+/** A person can give a thread any title. One that a person is in gives way to one of the same time that none is in. */
+function withoutImitations(found: Found[]): Found[] {
+  const proven = new Set(found.filter(({ isAlone }) => isAlone).map(({ time }) => +time));
+  return found.filter(({ isAlone, time }) => isAlone || !proven.has(+time));
 }
 
 /** One entry for each idempotency key, although callers that raced may each have opened a thread. */
@@ -119,7 +127,7 @@ async function untitledRun(
   return [{ ...recordOf({ threadId, time, token: undefined }), trigger: isEvent ? "event" : "schedule" }];
 }
 
-function recordOf({ threadId, time, token }: Found): RunRecord {
+function recordOf({ threadId, time, token }: Omit<Found, "isAlone">): RunRecord {
   return {
     trigger: token ? "manual" : "schedule",
     startedAt: time,

@@ -107,6 +107,26 @@ describe.each(PROFILES)("with the %s switches", (_, switches) => {
     }
   });
 
+  test("a later run does not stand in for the routine's when hidden tools thin the last events", async () => {
+    const { tilde, outcome } = await start((ctx) => say(ctx, "failed", "length").then(fail));
+    const { thread, ended } = tilde.tick("a");
+    await ended;
+    tilde.serve({ run: (ctx) => think(ctx).then(() => ctx.setRunStatus("completed")) });
+    const later = tilde.chat("Why?", thread);
+    await later.ended;
+    tilde.state.record(later.run, "tool.hidden", later.run.invocationId);
+    expect(await outcome()).toMatchObject({ status: "failed", reason: "length" });
+  });
+
+  test("a chat in the thread of a lost tick does not complete it", async () => {
+    const { tilde, outcome } = await start((ctx) => ctx.setRunStatus("completed"));
+    tilde.agent.online = false;
+    const { thread } = tilde.tick("a");
+    tilde.agent.online = true;
+    await tilde.chat("Why is this empty?", thread).ended;
+    expect((await outcome()).status).toBe("missed");
+  });
+
   test("a tick that found the agent offline was missed", async () => {
     const { tilde, outcome } = await start(never);
     tilde.agent.online = false;

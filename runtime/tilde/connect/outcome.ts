@@ -4,7 +4,7 @@ import { DAY_MS, MINUTE_MS } from "../../base/time.js";
 import { adviceFor, type Ending, isSkipReason } from "../../model/ending.js";
 import type { Outcome } from "../../model/outcome.js";
 import type { CallOptions, Deployed, RunRecord, StartedRun } from "../../scheduler/scheduler.js";
-import { type Chat, readThread } from "./chat.js";
+import { type Chat, isAgentAlone, readThread } from "./chat.js";
 import { type EndingLine, findEndingLine } from "./ending-line.js";
 import { ChatService } from "./generated/tilde/provider/tilde/v1/chat_pb.js";
 import type { Activity, Run } from "./generated/tilde/types/v1/types_pb.js";
@@ -36,8 +36,10 @@ export async function readRun(
 
   // The routine's run is the thread's first. A person or a background tool may have started others since.
   let events = reply.recentActivity.toSorted((a, b) => Number(a.sequence - b.sequence));
-  const isOurs = opensWithMarker(latest.objective) && (reply.session?.thread?.participants.length ?? 0) <= 1;
-  if (!isOurs && events.length >= PAGE_SIZE) {
+  const isAlone = isAgentAlone(reply.session?.thread);
+  const isOurs = opensWithMarker(latest.objective) && isAlone;
+  // Tilde leaves hidden tools' calls out of the last 100 events, so their count does not show whether there are more.
+  if (!isOurs && reply.sequence > PAGE_SIZE) {
     const earlier = await firstEvents(chat, threadId, signal);
     events = [...earlier, ...events.filter(({ sequence }) => sequence > (earlier.at(-1)?.sequence ?? 0))];
   }
@@ -50,6 +52,9 @@ export async function readRun(
     "runId" in which ? which.runId : (lines[0]?.runId ?? (isOurs || invocations.length <= 1 ? latest.id : undefined));
   if (runId === undefined) return { status: "unknown" };
   const run = runId === latest.id ? latest : await getRun(chat, runId, signal);
+  // The tick left a thread with no run, and a person then wrote in it.
+  if (!opensWithMarker(run.objective))
+    return isAlone || "runId" in which ? { status: "unknown" } : outcomeWithNoRun(routine, which, now);
   const heardAt = events.at(-1)?.createdAt;
   const isSilent = heardAt !== undefined && +now - timestampMs(heardAt) > DAY_MS;
   return {

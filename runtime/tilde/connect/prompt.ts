@@ -61,11 +61,13 @@ export function unpackBody(
 ): Pick<Content, "prompt" | "guarded"> | undefined {
   const { prompt: encoded, guarded } = splitGuard(body);
   if (encoding === "text") return { prompt: encoded.replace(/\{\\(?=\\*\{)/g, "{"), guarded };
+  // Tilde adds a signal's data after the prompt, and a person may add words of their own.
+  const [base64 = ""] = /^[\w+/=]*/.exec(encoded) ?? [];
   try {
-    const bytes = brotliDecompressSync(Buffer.from(encoded, "base64"), { maxOutputLength: LIMITS.promptBytes });
+    const bytes = brotliDecompressSync(Buffer.from(base64, "base64"), { maxOutputLength: LIMITS.promptBytes });
     const prompt = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-    if (/^[\w+/=]+$/.test(encoded)) compressions?.set(digestOfText(prompt), encoded);
-    return { prompt, guarded };
+    compressions?.set(digestOfText(prompt), base64);
+    return { prompt: prompt + encoded.slice(base64.length), guarded };
   } catch {
     return undefined;
   }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { deployToConnect, reachConnect, startConnect } from "../../../fixtures/testing/connect.js";
 import { manifestOf } from "../../../fixtures/testing/manifest.js";
 import { openScheduler } from "../open.js";
-import { readObjective } from "./objective.js";
+import { manualObjective, readObjective } from "./objective.js";
 import { manualTitle, manualToken } from "./title.js";
 
 const PROMPT = "Fill in {{name}}.";
@@ -54,7 +54,8 @@ test("where another process got in first, its run is the one, and is listed once
     const thread = tilde.state.openThread(manualTitle("a", new Date(tilde.state.now), token), tilde.agent.id, [
       { agentId: tilde.agent.id },
     ]);
-    Object.assign(theirs, Object.assign(tilde.host.start(thread, "Theirs.").run, { idempotencyKey: token }));
+    const objective = manualObjective(tilde.routine("a").prompt, token);
+    Object.assign(theirs, Object.assign(tilde.host.start(thread, objective).run, { idempotencyKey: token }));
   };
   expect((await runNow("key")).runId).toBe(theirs.id);
   expect(await runs()).toMatchObject([{ sessionId: theirs.threadId }]);

@@ -3,9 +3,10 @@
 import { SchedulerError } from "../../scheduler/error.js";
 import { hasTriesLeft, pauseAfter } from "../../scheduler/retry.js";
 import type { CallOptions, Deployed, StartedRun } from "../../scheduler/scheduler.js";
-import { type Chat, searchThreads, threadWithRun } from "./chat.js";
+import { type Chat, readThread, searchThreads, threadWithRun } from "./chat.js";
 import { hasKind } from "./failure.js";
 import { ChatService } from "./generated/tilde/provider/tilde/v1/chat_pb.js";
+import { opensWithMarker } from "./marker.js";
 import { manualObjective } from "./objective.js";
 import { remoteOf } from "./routine.js";
 import { manualQuery, manualTitle, manualToken, titleReader } from "./title.js";
@@ -46,8 +47,11 @@ async function start(
       { threadId, agentId: chat.agentId, objective, idempotencyKey: token },
       { action: "start a run", signal, isWhole: ({ run }) => Boolean(run?.id) },
     )
-    .catch((error) => {
-      if (!hasKind(error, "refused")) throw error;
+    .catch(async (error) => {
+      if (!hasKind(error, "refused", "conflict")) throw error;
+      // Tilde also refuses a key that has started a run, once a deploy has changed the objective.
+      const earlier = (await readThread(chat, threadId, false, signal))?.session?.run;
+      if (earlier && opensWithMarker(earlier.objective)) return { run: earlier };
       throw new SchedulerError(
         "refused",
         "Tilde refused to start the run, as it does when the agent is offline or paused.",

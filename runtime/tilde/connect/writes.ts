@@ -1,23 +1,26 @@
 // Tilde's writes have no version and a create is always enabled. These make up for both.
-import { setTimeout } from "node:timers/promises";
-import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { timestampDate } from "@bufbuild/protobuf/wkt";
+import { MINUTE_MS } from "../../base/time.js";
+import { cadenceOf } from "../../cadence/cadence.js";
 import type { Stamp } from "../../model/stamp.js";
 import { SchedulerError } from "../../scheduler/error.js";
+import { BACKOFF_MS, pause } from "../../scheduler/retry.js";
 import type { CallOptions, Deployed, Desired } from "../../scheduler/scheduler.js";
 import { toTildeCron } from "../cron.js";
 import type { Call, Client } from "./client.js";
 import { type Routine, RoutineService } from "./generated/tilde/management/v1/management_pb.js";
 import type { Listing } from "./listing.js";
+import { SCHEDULED_AT } from "./marker.js";
 import { type Compressions, packPrompt, restamp } from "./prompt.js";
 import { editionOf, isWholeRoutine, remoteOf } from "./routine.js";
 import { titleTemplate } from "./title.js";
 import type { WithFresh } from "./waves.js";
 
-/** Tilde's clock looks for due routines every 15 seconds. A tick that is older than this is not about to fire. */
-const FIRES_WITHIN_MS = 20_000;
-/** How soon a write may reach Tilde, by a clock that we know to the second. */
-const ARRIVES_WITHIN_MS = 2000;
-const MOST_LOOKS = 20;
+/** Tilde's clock fires 25 routines every 15 seconds, so a tick that is due can queue. This is a queue of 1,000. */
+const FIRES_WITHIN_MS = 10 * MINUTE_MS;
+/** How soon a write may reach Tilde, by a clock that we know to two seconds. */
+const ARRIVES_WITHIN_MS = 3000;
+const LONGEST_PAUSE_MS = 15_000;
 
 const { createRoutine, updateRoutine, deleteRoutine } = RoutineService.method;
 const cronTrigger = (schedule: string) => ({ kind: { case: "cron", value: { schedule } } }) as const;
@@ -60,9 +63,14 @@ export function routineWrites(
       return write(current);
     }, signal);
 
-  const isAboutToFire = ({ enabled, nextRunAt }: Routine): boolean => {
-    const dueInMs = (nextRunAt ? timestampMs(nextRunAt) : Number.NaN) - client.now().getTime();
-    return enabled && dueInMs < ARRIVES_WITHIN_MS && dueInMs > -FIRES_WITHIN_MS;
+  /** Once the next tick has come too, Tilde is dropping ticks by itself, and a wait could last for good. */
+  const isAboutToFire = ({ enabled, nextRunAt }: Routine, cron: string | undefined, waitedMs: number): boolean => {
+    if (!enabled || !nextRunAt) return false;
+    const due = timestampDate(nextRunAt);
+    const lateMs = +client.now() - +due;
+    if (lateMs < -ARRIVES_WITHIN_MS) return false;
+    const gapMs = cron ? +cadenceOf({ cron, timezone: "UTC" }).next(due) - +due : FIRES_WITHIN_MS;
+    return Math.max(lateMs, waitedMs) < Math.min(gapMs, FIRES_WITHIN_MS);
   };
 
   return {
@@ -81,9 +89,13 @@ export function routineWrites(
           .then(routineIn);
 
       if (!previous) {
+        // If the second write is never made, the runner refuses a firing whose marker has no time.
         const idle = !enabled && {
           trigger: distantTrigger(),
-          prompt: textOf({ ...desired, prompt: "This routine is switched off. Do nothing." }),
+          prompt: textOf({ ...desired, prompt: "This routine is switched off. Do nothing." }).replace(
+            SCHEDULED_AT,
+            "off",
+          ),
         };
         const made = routineIn(
           await client.send(createRoutine, { ...fields, ...idle, agentId }, call("create a routine", prompts, signal)),
@@ -92,14 +104,14 @@ export function routineWrites(
         return enabled ? made : update(made.id);
       }
       // An update computes the next tick from now, so it waits for one that is due to fire first.
-      for (let looks = 1; ; looks++) {
+      for (let waitedMs = 0; ; ) {
         const updated = await ifUnchanged(previous, signal, async (current) =>
-          enabled && looks < MOST_LOOKS && isAboutToFire(current) ? undefined : update(current.id, signal),
+          enabled && isAboutToFire(current, previous.cron, waitedMs) ? undefined : update(current.id, signal),
         );
         if (updated) return updated;
-        await setTimeout(7 * (client.timing.backoffMs ?? 150), undefined, { signal }).catch(() =>
-          signal?.throwIfAborted(),
-        );
+        const pauseMs = Math.min(1000 + waitedMs / 4, LONGEST_PAUSE_MS);
+        waitedMs += pauseMs;
+        await pause((pauseMs * (client.timing.backoffMs ?? BACKOFF_MS)) / BACKOFF_MS, signal);
       }
     },
 

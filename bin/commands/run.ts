@@ -10,7 +10,7 @@ import type { CommonFlags, Outcome } from "../usage/command.js";
 interface RunFlags extends CommonFlags {
   follow?: boolean;
   deployed?: boolean;
-  timeout: number;
+  timeout?: number;
 }
 
 export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
@@ -30,14 +30,16 @@ export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
   const result = await runRoutine(from, slug, {
     follow,
     deployed,
-    timeoutMs: timeout * 1000,
+    timeoutMs: timeout && timeout * 1000,
     onStarted,
   }).catch((error) => failure(error, started));
   if ("json" in result) return result;
   const { status, turnId, error, reason, skipped } = result;
   const why =
     status === "running"
-      ? withBinName(`No result after ${timeout} s. See "openbot routine runs ${printable(slug)}" later.`)
+      ? withBinName(
+          `No result ${timeout ? `after ${timeout} s` : "in the time that a run has by default"}. See "openbot routine runs ${printable(slug)}" later.`,
+        )
       : error;
   const lines = [
     turnId && `  turn     ${printable(turnId)}`,

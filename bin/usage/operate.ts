@@ -16,7 +16,7 @@ export function addOperateCommands(routine: Command): void {
 
   add("run <slug>", "Ask Tilde to run a routine once, now")
     .option("--follow", "wait for the run to end, and exit 0 only if it completes")
-    .option("--timeout <seconds>", "how long to follow", wholeNumber(1, 86_400), 330)
+    .option("--timeout <seconds>", "how long to follow (default: 3630, or 330 on the REST API)", wholeNumber(1, 86_400))
     .option("--deployed", "run what Tilde has, even if it differs from the source")
     .action((slug, flags) => report(flags, async () => (await import("../commands/run.js")).run(slug, flags)));
 

@@ -44,10 +44,14 @@ export function refusalOf(
   const elsewhere = having("other-agent");
   if (elsewhere.length > 0) {
     const more = elsewhere.length > NAMED ? ` and ${elsewhere.length - NAMED} more` : "";
+    const { environment } = manifest;
+    const theirs = elsewhere.map(({ stamp }) => stamp?.environment).find((name) => name && name !== environment);
     return new RoutineError(
       "agent-conflict",
       `This installation still runs ${elsewhere.slice(0, NAMED).map(nameOf).join(", ")}${more}. Nothing was written.`,
-      "If the agent has changed, deploy with --adopt to switch those off. Two agents that are both meant to run need an installation each.",
+      theirs
+        ? `That agent has the environment "${printable(theirs, 80)}", which --adopt would switch off. Each environment's agent needs an installation of its own: pass --installation to every command here, build included.`
+        : "Two agents that are both meant to run, such as staging and production, need an installation each: pass --installation to every command, build included. If the agent has changed, deploy with --adopt to switch those off.",
     );
   }
 

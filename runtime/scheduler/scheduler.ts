@@ -154,6 +154,8 @@ export interface Scheduler {
   readonly target: Target;
   /** As it was when the scheduler was opened. */
   readonly agent: AgentState;
+  /** The default time-out of this API's runs, where it is more than five minutes. */
+  readonly longestRunMs?: number;
   /** How many writes are worth having under way at once, in a deploy that has `total` of them. */
   concurrency(total: number): number;
   /** The agent's routines and, where the API can list them, those of other agents that have a stamp. */

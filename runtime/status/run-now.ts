@@ -18,14 +18,16 @@ export interface RunOptions extends RemoteOptions {
   idempotencyKey?: string | undefined;
   /** Wait for the turn to end. */
   follow?: boolean | undefined;
-  /** How long to follow. After that, the status is `running`. Default: 330 seconds. */
+  /** How long to follow. After that, the status is `running`. Default: 3,630 seconds, or 330 on the REST API. */
   timeoutMs?: number | undefined;
   onStarted?: (run: StartedRun) => void;
 }
 
 export interface StartedRun extends Started, Partial<Omit<Outcome, "mayContinue">> {}
 
-const FOLLOW_MS = 330_000;
+const LONGEST_RUN_MS = 300_000;
+/** For a run to start, and for its ending to reach Tilde. */
+const FOLLOW_SLACK_MS = 30_000;
 /** An agent asks for a continuation as its turn ends, so Tilde has queued one by then or never will. */
 const CONTINUATION_MS = 5000;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [100, 2000];
@@ -49,7 +51,8 @@ export async function runRoutine(from: Manifest | Owner, slug: string, options: 
     );
   });
   options.onStarted?.(run);
-  return options.follow ? { ...run, ...(await awaitEnding(found, run, options.timeoutMs ?? FOLLOW_MS, signal)) } : run;
+  const { timeoutMs = (scheduler.longestRunMs ?? LONGEST_RUN_MS) + FOLLOW_SLACK_MS } = options;
+  return options.follow ? { ...run, ...(await awaitEnding(found, run, timeoutMs, signal)) } : run;
 }
 
 /** Throws if a run could not start, or would test another prompt than the source's. */

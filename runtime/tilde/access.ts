@@ -56,12 +56,13 @@ export function resolveAccess(
       missing.push(ownKey && access.names[key] === "TILDE_API_KEY" ? `${ownKey} or TILDE_API_KEY` : access.names[key]);
   }
   if (missing.length > 0) {
-    const message = `${missing.join(", ")} ${missing.length > 1 ? "are" : "is"} not set.`;
+    const unset = `${missing.join(", ")} ${missing.length > 1 ? "are" : "is"} not set.`;
     const mayMeanConnect = agentId === undefined && !access.orgId && !access.teamId;
+    const source = "Tilde access comes from the environment, never from a flag.";
     throw new RoutineError(
       "credentials-missing",
-      message,
-      `${mayMeanConnect ? "Those are for Tilde's REST API. For its Connect API, set TILDE_URL. " : ""}Tilde access comes from the environment, never from a flag.`,
+      mayMeanConnect ? `TILDE_URL is not set. For Tilde's older REST API, ${unset}` : unset,
+      mayMeanConnect ? `Set TILDE_URL to Tilde's address, and TILDE_API_KEY if it needs one. ${source}` : source,
     );
   }
   checkAddress(access.baseUrl, access.names.baseUrl, { sendsKey: true, hint: `The default is ${HOSTED_API}.` });

@@ -29,6 +29,7 @@ describe("the choice of API", () => {
       "TILDE_URL chooses Tilde's Connect API, and TILDE_ORG_ID and TILDE_TEAM_ID its REST API.",
     ],
     [{}, { url: TILDE_URL, teamId: "t" }, "tilde.url chooses Tilde's Connect API, and tilde.teamId its REST API."],
+    [{}, undefined, /^TILDE_URL is not set. .*REST.*TILDE_ORG_ID/],
     [{}, { agentId: ACCOUNT.agentId }, "TILDE_URL is not set."],
     [
       { TILDE_URL: "http://tilde.example", TILDE_API_KEY: "k" },

@@ -237,3 +237,16 @@ test("other agents cost a call each at a first deploy and none at a repeat, and 
   await expect(deploy(tilde, many(1))).rejects.toMatchObject({ hint: expect.stringContaining("TILDE_AGENT_ID") });
   expect((await deploy(tilde, many(1), { tilde: { ...tilde.access, agentId: tilde.agent.id } })).ok).toBe(true);
 });
+
+test("staging and production on one server are told to take an installation each, and then both run", async () => {
+  const tilde = await startConnect({ now });
+  await deploy(tilde, manifestOf([{ slug: "a" }], { environment: "production" }));
+  const staging = tilde.state.addAgent("staging");
+  const built = (installation) =>
+    manifestOf([{ slug: "a" }], { agentId: "staging", environment: "staging", installation });
+  await expect(deploy(tilde, built())).rejects.toMatchObject({
+    hint: expect.stringMatching(/"production", which --adopt would switch off.*--installation/),
+  });
+  expect((await deploy(tilde, built("my-agent-staging"))).ok).toBe(true);
+  expect([tilde.routine("a").enabled, tilde.routine("a", staging).enabled]).toEqual([true, true]);
+});

@@ -1,6 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { deployToConnect, reachConnect, startConnect } from "../../../fixtures/testing/connect.js";
 import { manifestOf } from "../../../fixtures/testing/manifest.js";
+import { runRoutine } from "../../entries/deploy.js";
 import { openScheduler } from "../open.js";
 import { manualObjective, readObjective } from "./objective.js";
 import { manualTitle, manualToken } from "./title.js";
@@ -75,3 +76,11 @@ test.each([{ online: false }, { paused: true }])(
     expect([tilde.state.threads.size, tilde.state.runs.size]).toEqual([1, 1]);
   },
 );
+
+test("following a run outlasts the hour that the runner allows it", async () => {
+  const { tilde } = await start();
+  const timeout = vi.spyOn(AbortSignal, "timeout");
+  onTestFinished(() => timeout.mockRestore());
+  await runRoutine(manifestOf([{ slug: "a", prompt: PROMPT }]), "a", { ...reachConnect(tilde), follow: true });
+  expect(timeout).toHaveBeenCalledWith(3_630_000);
+});

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../../base/time.js";
 import type { Timing } from "../../scheduler/retry.js";
 import type { Deployed, Scheduler, Subject } from "../../scheduler/scheduler.js";
 import type { ConnectAccess } from "./access.js";
@@ -36,6 +37,7 @@ export async function openConnect(
   return {
     target: { agentId, installation, url: access.url },
     agent: agentStateOf(agent),
+    longestRunMs: HOUR_MS,
     concurrency: (total) => Math.max(LEAST_CONCURRENCY, Math.ceil(total / MOST_WAVES)),
 
     async list({ signal, ownAgentOnly } = {}) {

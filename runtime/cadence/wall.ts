@@ -7,8 +7,11 @@ import { type Cron, hasPlainDay } from "./parse.js";
 /** 1 searches forward, and -1 back. */
 export type Direction = 1 | -1;
 
-/** Given no date, cron-parser asks `Intl` for the machine's zone, which takes longer than the search. */
-const OPTIONS = { tz: "UTC", currentDate: new Date(0) };
+/**
+ * Given no date, cron-parser asks `Intl` for the machine's zone, which takes longer than the search. It is a number,
+ * since cron-parser would not know a `Date` from before a test's fake timers.
+ */
+const OPTIONS = { tz: "UTC", currentDate: 0 };
 
 /** Finds the nearest wall time at which a cron is due, strictly beyond a given one. */
 export function wallSearch(cron: Cron): (wall: number, direction: Direction) => number {

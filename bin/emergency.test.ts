@@ -34,6 +34,7 @@ test("with one file broken, status, runs and stop answer, and say what they go b
   });
   expect(status.stderr).not.toMatch(/purple/i);
   expect(await json("runs a")).toMatchObject({ runs: [{ status: "completed" }], withoutSource: expect.any(String) });
+  expect((await cli("run a")).stderr).toContain("pass --deployed");
   expect([(await cli("stop a")).stdout, on()]).toEqual([expect.stringMatching(/stopped +a\n/), ["b"]]);
   expect(await json("status --check")).toMatchObject({ code: 1, routines: [{ health: "attention" }, {}] });
 });

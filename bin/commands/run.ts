@@ -1,3 +1,4 @@
+import { RoutineError } from "../../runtime/base/errors.js";
 import { printable } from "../../runtime/base/text.js";
 import { runRoutine, type StartedRun } from "../../runtime/status/run-now.js";
 import { basisOf } from "../basis.js";
@@ -13,6 +14,11 @@ interface RunFlags extends CommonFlags {
   timeout?: number;
 }
 
+function orAsDeployed(error: unknown): never {
+  if (!(error instanceof RoutineError && error.code === "source-invalid")) throw error;
+  throw new RoutineError(error.code, error.message, `${error.hint} To run what Tilde has, pass --deployed.`);
+}
+
 export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
   const { follow, deployed, timeout } = flags;
   // Printed at once, so that the ids are there even if following is cut short.
@@ -26,7 +32,9 @@ export async function run(slug: string, flags: RunFlags): Promise<Outcome> {
     );
     if (follow) note("Waiting for the run to end. Ctrl-C stops the waiting, not the run.");
   };
-  const from = deployed ? (await basisOf(undefined, flags)).from : await currentManifest(undefined, flags);
+  const from = deployed
+    ? (await basisOf(undefined, flags)).from
+    : await currentManifest(undefined, flags).catch(orAsDeployed);
   const result = await runRoutine(from, slug, {
     follow,
     deployed,

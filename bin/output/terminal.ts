@@ -43,7 +43,7 @@ export function table(rows: string[][]): string {
   for (const row of rows) {
     row.forEach((cell, column) => {
       // One very long cell pushes its own row aside, not the whole table.
-      widths[column] = Math.max(widths[column] ?? 0, Math.min(width(cell), 60));
+      widths[column] = Math.max(widths[column] ?? 0, Math.min(width(cell), 80));
     });
   }
   const pad = (cell: string, column: number): string =>

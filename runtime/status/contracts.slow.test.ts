@@ -3,6 +3,7 @@ import { describe } from "vitest";
 import { PROFILES as CONNECT } from "../../fixtures/connect-simulator/switches.js";
 import { connectHarness } from "../../fixtures/contracts/connect-harness.js";
 import { healthContract } from "../../fixtures/contracts/health.js";
+import { mishapsContract } from "../../fixtures/contracts/mishaps.js";
 import { restHarness } from "../../fixtures/contracts/rest-harness.js";
 import { zonesContract } from "../../fixtures/contracts/zones.js";
 import { PROFILES as REST } from "../../fixtures/rest-simulator/switches.js";
@@ -13,4 +14,5 @@ describe.each([
 ])("on the %s API with the %s switches", (_api, _name, startHarness) => {
   healthContract(startHarness);
   zonesContract(startHarness);
+  mishapsContract(startHarness);
 });

@@ -34,7 +34,7 @@ export async function findDeployed(from: Manifest | Owner, slug: string, options
 }
 
 /** The slug's entry. Throws unless Tilde has that routine. */
-export function requireDeployed(entries: Entry[], slug: string): DeployedEntry {
+function requireDeployed(entries: Entry[], slug: string): DeployedEntry {
   const entry = entries.find((candidate) => candidate.slug === slug);
   if (!entry) throw unknownRoutine(slug, entries);
   const { deployed } = entry;

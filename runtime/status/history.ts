@@ -53,7 +53,7 @@ export async function readHistory(
   let unreadable: string | undefined;
   try {
     await readLatest(records, runs, previous);
-    spare = await undroppedSpare(records);
+    if (entry.deployed.mayFire) spare = await undroppedSpare(records);
     runs.push(...unrecordedRun(records));
   } catch (error) {
     unreadable = causeOf(error);

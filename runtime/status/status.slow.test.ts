@@ -68,7 +68,9 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
       { state: "error", lastRun: { status: "failed", sessionId, error: expect.stringContaining("The agent failed") } },
     ]);
     agent.handler = succeed;
-    await tilde.tick(daily.slug).ended;
+    const last = tilde.tick(daily.slug);
+    await last.ended;
+    await vi.waitUntil(() => last.execution.session_id);
     expect(await status()).toMatchObject([{ state: "reconciled", lastRun: { status: "completed" } }]);
   });
 

@@ -100,7 +100,9 @@ describe.each(PROFILES)("with the %s switches", (_name, switches) => {
         const { invocation, ended } = tilde.tick("daily");
         thrown.push((await ended).error);
         const isWell = /^(completed|skipped)/.test(ending);
-        expect(invocation.run.status).toBe(isWell ? (runUpdate ? "completed" : "waiting") : "failed");
+        expect(invocation.run.status).toBe(
+          isWell ? (runUpdate && ending === "completed" ? "completed" : "waiting") : "failed",
+        );
       }
       const expected = cases.map(([, ending]) => ending);
       expect([endings(agent), (await runs()).toReversed()]).toEqual([expected, expected]);
@@ -313,6 +315,13 @@ test("a skip whose line Tilde does not take is not marked completed", async () =
   const { invocation, ended } = tilde.tick("daily");
   await ended;
   expect([invocation.run.status, agent.logs.at(-1).event]).toEqual(["waiting", "routine.unrecorded"]);
+});
+
+test("a skip whose line is lost without a word does not pass for work done", async () => {
+  const { tilde, agent, runs } = await start({ runUpdate: true, switches: { reasoningDeltas: "lost" } });
+  agent.handler = () => reportOutcome("skipped");
+  await tilde.tick("daily").ended;
+  expect(await runs()).toEqual(["unknown"]);
 });
 
 test("what streamText gives is read to its end, for its reason and its usage", async () => {

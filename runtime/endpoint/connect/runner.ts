@@ -72,16 +72,13 @@ async function admit(runs: Runs, arrival: Arrival, invocation: Invocation, signa
 /** Tells `status` and Tilde how the run ended. It rejects, which fails the run in Tilde, unless all is well. */
 async function endRun(ctx: RunnerContext, ending: Ending, observer: Observer, ids: object): Promise<void> {
   const attempt = (write: () => unknown): Promise<unknown> => within(WRITE_MS, (async () => write())());
-  const isWritten = await attempt(() => ctx.reason(endingLine(ending, ctx))).then(
-    () => true,
-    (error) => {
-      // After a cancellation Tilde takes no more, and has the ending already.
-      if (!ctx.signal.aborted) observer.log("error", { event: "routine.unrecorded", ...ids, errorKind: kindOf(error) });
-      return false;
-    },
-  );
+  await attempt(() => ctx.reason(endingLine(ending, ctx))).catch((error) => {
+    // After a cancellation Tilde takes no more, and has the ending already.
+    if (!ctx.signal.aborted) observer.log("error", { event: "routine.unrecorded", ...ids, errorKind: kindOf(error) });
+  });
   const { status } = ending;
   if (status !== "completed" && status !== "skipped") throw new Error(endingText(ending));
-  // With no line, Tilde's "completed" would make a skip pass for work done. The capability is denied by default.
-  if (isWritten || status === "completed") await attempt(() => ctx.setRunStatus("completed")).catch(() => {});
+  // The SDK may lose the line without a word, and Tilde's "completed" would then make a skip pass for work done.
+  // The capability is denied by default.
+  if (status === "completed") await attempt(() => ctx.setRunStatus("completed")).catch(() => {});
 }

@@ -8,7 +8,7 @@ const FAULTS: [RegExp, string][] = [
   [/CERT|SSL|TLS|SIGNATURE/, "no trusted TLS connection could be made"],
 ];
 
-/** Why `fetch` failed, in words. A library may have wrapped its error. */
+/** Why a request failed, in words. A library may have wrapped its error. */
 export function connectionFault(error: unknown): string {
   const code = String(systemCode(error));
   const cause = (error as Error | undefined)?.cause;

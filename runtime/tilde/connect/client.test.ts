@@ -1,7 +1,8 @@
 import { inspect } from "node:util";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { refusal } from "../../../fixtures/connect-simulator/http.js";
 import { ACCOUNT } from "../../../fixtures/connect-simulator/state.js";
+import { listen } from "../../../fixtures/listen.js";
 import { deployToConnect, reachConnect, startConnect } from "../../../fixtures/testing/connect.js";
 import { manifestOf } from "../../../fixtures/testing/manifest.js";
 import { chooseAccess, openScheduler } from "../open.js";
@@ -143,4 +144,16 @@ test.each([
   expect(checks.flatMap(({ name, ok, advice }) => (!ok ? `${name}: fails` : advice ? `${name}: advice` : []))).toEqual(
     found,
   );
+});
+
+test.each([
+  ["breaks off", (response) => response.destroy(), "the connection was dropped"],
+  ["stalls", () => {}, "no answer in 0.2 s"],
+])("a reply that %s halfway is a failure to reach Tilde", async (_, end, words) => {
+  const server = await listen((_request, response) => {
+    response.writeHead(200, { "content-type": "application/json" }).write("{", () => end(response));
+  });
+  onTestFinished(() => server.close());
+  const options = { tilde: { url: server.url }, timing: { backoffMs: 0, timeoutMs: 200 } };
+  await expect(openScheduler(manifestOf([]), options)).rejects.toThrow(words);
 });

@@ -2,14 +2,14 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import pLimit from "p-limit";
-import { readBody } from "../../base/bounded.js";
 import { formatBytes } from "../../base/limits.js";
 import { SchedulerError } from "../../scheduler/error.js";
 import { type Timing, withRetries } from "../../scheduler/retry.js";
 import type { CallOptions } from "../../scheduler/scheduler.js";
 import { connectionFault } from "../connection-fault.js";
 import type { ConnectAccess } from "./access.js";
-import { badReply, failureOf, type Purpose, type Reply } from "./failure.js";
+import { badReply, failureOf, type Purpose } from "./failure.js";
+import { post, type Reply } from "./post.js";
 
 const READS_AT_ONCE = 128;
 const REPLY_BYTES = 16 * 1024 * 1024;
@@ -57,12 +57,11 @@ export function connectClient(access: ConnectAccess, timing: Timing = {}): Clien
     const transport = createConnectTransport({
       baseUrl: ingress ? `${access.url}/agents/${ingress.agentId}` : access.url,
       async fetch(url, init) {
-        const response = await fetch(url, { ...init, redirect: "manual", signal: controller.signal });
-        const { status, headers } = response;
+        reply = await post(`${url}`, { ...init, signal: controller.signal }, maxBytes);
+        if (reply === "too-large") throw new RangeError(reply);
+        const { status, headers, text } = reply;
         const ahead = Date.parse(headers.get("date") ?? "") - Date.now();
         if (!Number.isNaN(ahead)) clockAheadMs = Math.abs(ahead) > CLOCK_TOLERANCE_MS ? ahead : 0;
-        const text = (await readBody(response, maxBytes))?.toString();
-        reply = text === undefined ? "too-large" : { status, headers, text };
         return new Response(text, { status, headers });
       },
     });
@@ -74,10 +73,8 @@ export function connectClient(access: ConnectAccess, timing: Timing = {}): Clien
     } catch (error) {
       signal?.throwIfAborted();
       if (typeof reply === "object") throw failureOf(access, call, reply, error);
-      const cause = controller.signal.aborted ? `no answer in ${timeoutMs / 1000} s` : connectionFault(error);
-      // Drops what is left of a reply that was too large.
-      abort();
       if (reply) throw badReply(access, action, `it is past the limit of ${formatBytes(maxBytes)}`, false);
+      const cause = controller.signal.aborted ? `no answer in ${timeoutMs / 1000} s` : connectionFault(error);
       throw new SchedulerError(
         "unreachable",
         `Cannot reach Tilde at ${new URL(access.url).origin} to ${action} (${cause}).`,

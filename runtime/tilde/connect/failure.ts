@@ -4,19 +4,13 @@ import { SchedulerError, type SchedulerErrorKind } from "../../scheduler/error.j
 import { retryAfterMsOf } from "../../scheduler/retry.js";
 import { safeErrorText } from "../error-text.js";
 import type { ConnectAccess } from "./access.js";
+import type { Reply } from "./post.js";
 
 export interface Purpose {
   /** Completes "Asked to …". */
   action: string;
   /** All that Tilde's error could echo. Without it, the error's text is withheld. */
   prompts?: readonly string[] | undefined;
-}
-
-/** As much of a reply as its failure is judged by. */
-export interface Reply {
-  status: number;
-  headers: Headers;
-  text: string;
 }
 
 const KINDS = new Map<Code, SchedulerErrorKind>([

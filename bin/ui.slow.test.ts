@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { startAgent } from "../fixtures/testing/agent.js";
-import { runCli, startCli } from "../fixtures/testing/cli.js";
+import { PACKAGE_ROOT, runCli, startCli, startProcess } from "../fixtures/testing/cli.js";
 import { PROGRAMS } from "../fixtures/testing/programs.js";
 import { AGENT_DIR, markdownRoutine, tempProject, writeFiles } from "../fixtures/testing/project.js";
 import { startTilde } from "../fixtures/testing/tilde.js";
@@ -50,6 +50,38 @@ describe.skipIf(!browser)("ui", () => {
       expect([await page.content(), await rowOf(page, "a").count()]).toEqual([expect.not.stringMatching(/purple/i), 1]);
     },
   );
+
+  test("with a source that is broken at the start, it goes by Tilde's stamps until that is mended", async () => {
+    const { agent, serve, edit } = await start();
+    edit('---\ncron: "0 9 * * *"\n\nPurple elephants: count them\n');
+    const other = await openPage(browser, (await serve()).url);
+    await sees(other, "The source needs attention");
+    await runButton(other, "a").click();
+    await other.getByRole("button", { name: "Run the deployed version" }).click();
+    await sees(other, "Completed");
+    expect([await other.content(), agent.turns.length]).toEqual([expect.not.stringMatching(/purple/i), 1]);
+    edit(markdownRoutine());
+    await other.getByRole("button", { name: "Refresh" }).click();
+    await sees(other, "All routines are healthy");
+  });
+
+  test("under the other bin, the page and its replies name that one", async () => {
+    const [tilde, cwd] = [await startTilde(), tempProject({ "routines/a.md": "No front matter." })];
+    const ui = startProcess(process.execPath, [`${PACKAGE_ROOT}dist/cli-routine.cjs`, "ui", "--json"], {
+      cwd,
+      env: tilde.env,
+    });
+    onTestFinished(() => ui.child.kill());
+    const { url } = await vi.waitFor(() => JSON.parse(ui.output.stdout), { timeout: 20_000 });
+    expect(await (await fetch(`${url}x`)).text()).toContain('"openbot-routine ui"');
+    const page = await openPage(browser, url);
+    await sees(page, '"openbot-routine check"');
+    expect(await page.content()).not.toContain("openbot routine");
+    ui.child.kill();
+    await ui.done;
+    await page.getByRole("button", { name: "Refresh" }).click();
+    await sees(page, '"openbot-routine ui"');
+  });
 
   test("once it has stopped or started again, the page says to open the new address", async () => {
     const { ui, page, serve, refresh } = await start();

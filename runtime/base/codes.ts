@@ -111,6 +111,7 @@ export const CODES = [
   "routine-not-deployed",
   "routine-differs",
   "already-running",
+  "runs-unreadable",
   "tilde-unreachable",
   "tilde-unavailable",
   "tilde-denied",

@@ -7,7 +7,7 @@ export interface Timing {
   /** The first pause between tries, which then doubles. Default: 150 ms. */
   backoffMs?: number;
   /** Told of each request of a read or of a run by hand, before it is sent. Tries of one request count from 1. */
-  onTry?(tryNumber: number): void;
+  onTry?(tryNumber: number, signal?: AbortSignal): void;
 }
 
 export const BACKOFF_MS = 150;
@@ -49,7 +49,7 @@ export async function withRetries<T>(
 ): Promise<T> {
   for (let tryNumber = 1; ; tryNumber++) {
     signal?.throwIfAborted();
-    timing.onTry?.(tryNumber);
+    timing.onTry?.(tryNumber, signal);
     try {
       return await attempt(tryNumber);
     } catch (error) {

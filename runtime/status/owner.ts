@@ -24,11 +24,15 @@ export function isManifest(from: Manifest | Owner): from is Manifest {
   return "routines" in from;
 }
 
-export async function listFor(from: Manifest | Owner, options: RemoteOptions): Promise<Listing> {
+export async function listFor(
+  from: Manifest | Owner,
+  options: RemoteOptions,
+  ownAgentOnly = !isManifest(from),
+): Promise<Listing> {
   const manifest = isManifest(from) ? from : undefined;
   const { agentId, installation = "default" } = from;
   const scheduler = await openScheduler(manifest ?? { agentId, installation, routines: [] }, options);
-  const listed = await scheduler.list({ signal: options.signal, ownAgentOnly: !manifest });
+  const listed = await scheduler.list({ signal: options.signal, ownAgentOnly });
   const chosen = manifest ? installation : (chooseInstallation(from, listed) ?? installation);
   return chosen === installation
     ? { scheduler, manifest, listed }

@@ -68,11 +68,41 @@ describe.skipIf(!browser)("in Chromium", () => {
     const { opened, open: answer } = gate();
     Object.assign(world.tilde, { calls: [], intercept: () => opened });
     await idle(page, world, HOUR_MS);
-    expect([await page.title(), world.tilde.calls]).toEqual(["All routines are healthy · Routines", []]);
+    expect([await page.title(), world.tilde.calls]).toEqual(["These facts are stale · Routines", []]);
     await show(true);
     await sees(page, "Tilde was last read 1 hour ago");
     answer();
     await sees(page, "All routines are healthy");
+  });
+
+  test("a page that slept with no event to wake it does not pass off old facts, or a reply from before", async () => {
+    const world = await startWorld([{ slug: "a" }]);
+    const page = await openView(browser, world);
+    // A sleeping machine's timers stand still while its clock goes on.
+    const sleep = async () => {
+      world.tilde.state.now += HOUR_MS;
+      await page.clock.setSystemTime((await page.evaluate("Date.now()")) + HOUR_MS);
+    };
+    const [asked, first, second] = [gate(), gate(), gate()];
+    await page.route(/routines-call/, async (route) => {
+      const response = await route.fetch();
+      const turn = gates.shift();
+      asked.open();
+      await turn?.opened;
+      await route.fulfill({ response });
+    });
+    const gates = [first, second];
+    await sleep();
+    await page.clock.runFor(1000);
+    expect(await page.title()).toContain("stale");
+    await asked.opened;
+    await page.clock.runFor(5100);
+    await sleep();
+    first.open();
+    await sees(page, "Tilde was last read 2 hours ago");
+    second.open();
+    await sees(page, "All routines are healthy");
+    await sees(page, "As of 02:10");
   });
 
   test("six problems among 30 routines are all in view, each with a next step and an id", async () => {
@@ -188,6 +218,28 @@ describe.skipIf(!browser)("in Chromium", () => {
     const text = (await page.locator(".week").innerText()).replace(/\s+/g, " ");
     expect(text).toContain(`2 runs, in ${zone}`);
     expect(text).toMatch(agenda);
+  });
+
+  test("across a clock change, the week names both times, and it follows a reader who travels", async () => {
+    const world = await startWorld([]);
+    const year = new Date(world.tilde.state.now).getUTCFullYear() + 1;
+    const change = Date.UTC(year, 2, 14 - new Date(Date.UTC(year, 2, 14)).getUTCDay(), 10);
+    world.tilde.state.now = change - 1.5 * DAY_MS;
+    await world.deploy([{ slug: "a", cron: "0 17 * * *" }]);
+    const page = await openView(browser, world, { timezoneId: undefined });
+    const session = await page.context().newCDPSession(page);
+    const weekIn = async (timezoneId, zone) => {
+      await session.send("Emulation.setTimezoneOverride", { timezoneId });
+      await idle(page, world);
+      await sees(page, `7 runs, in ${zone}`);
+      return page.locator(".ticks").allTextContents();
+    };
+    expect(await weekIn("America/Los_Angeles", "Pacific Standard Time, then Pacific Daylight Time")).toEqual([
+      "09:00",
+      ...Array(6).fill("10:00"),
+    ]);
+    await inspect(page, "clock-change");
+    expect(await weekIn("Asia/Kolkata", "India Standard Time")).toEqual(Array(7).fill("22:30"));
   });
 
   test("the week has no spare firing, and opens by touch", async () => {

@@ -14,7 +14,7 @@ interface Known {
   round: number;
 }
 
-/** At most three rounds fall in any minute, so it costs at most 60 calls. */
+/** At most three rounds fall in any minute, so an idle one costs at most 60 calls. */
 const ROUND_CALLS = 18;
 /** What one routine's history usually costs. */
 const READ_CALLS = { least: 2, most: 7 };
@@ -83,21 +83,22 @@ export class Histories {
   async #catchUp(round: Round): Promise<void> {
     for (const slug of this.#known.keys()) if (!round.inTilde.has(slug)) this.#known.delete(slug);
     const due = [...round.inTilde.values()].filter((entry) => this.readingOf(round, entry) === "due");
-    // What changed under the reader's eyes comes before what was never read, and a late firing before an early one.
-    const isKnown = ({ slug }: DeployedEntry): number => Number(this.#known.has(slug));
+    // The longest unread first, so that routines which are due again and again cannot keep another waiting.
+    const readIn = ({ slug }: DeployedEntry): number => this.#known.get(slug)?.round ?? 0;
     const firedAt = ({ deployed }: DeployedEntry): number => deployed.lastFiredAt?.getTime() ?? 0;
-    due.sort((a, b) => isKnown(b) - isKnown(a) || firedAt(b) - firedAt(a));
-    const end = performance.now() + SLICE_MS;
+    due.sort((a, b) => readIn(a) - readIn(b) || firedAt(b) - firedAt(a));
+    const [end, spent] = [performance.now() + SLICE_MS, this.#line.calls - round.callsBefore];
     await pMap(due, (entry) => (performance.now() < end ? this.read(round, entry) : undefined), {
       concurrency: CONCURRENCY,
     });
     if (this.#sweptRound >= round.number) return;
     this.#sweptRound = round.number;
-    await this.#sweep(round);
+    // What was due is outside the budget, or a few frequent routines would leave nothing for the others.
+    await this.#sweep(round, ROUND_CALLS - this.#overspent - spent);
   }
 
   /** Spends the rest of the round's calls on those read longest ago. Every other round, a known problem goes first. */
-  async #sweep(round: Round): Promise<void> {
+  async #sweep(round: Round, budget: number): Promise<void> {
     const rest = [...round.inTilde.values()]
       .flatMap((entry) => {
         const known = this.#known.get(entry.slug);
@@ -106,14 +107,14 @@ export class Histories {
       .sort((a, b) => a.round - b.round);
     const bad = rest.find(({ history }) => isBad(history));
     const queue = [...new Set(bad && round.number % 2 === 0 ? [bad, ...rest] : rest)];
-    const left = (): number => ROUND_CALLS - this.#overspent - (this.#line.calls - round.callsBefore);
-    const [leftAtStart, end] = [left(), performance.now() + 2 * SLICE_MS];
+    const [lastCall, end] = [this.#line.calls + budget, performance.now() + 2 * SLICE_MS];
+    const left = (): number => lastCall - this.#line.calls;
     // However long the list, each round gets a little further.
     do {
       const batch = queue.splice(0, Math.max(1, Math.floor(left() / READ_CALLS.most)));
       await Promise.all(batch.map(({ entry }) => this.read(round, entry)));
     } while (queue.length > 0 && left() >= READ_CALLS.least && performance.now() < end);
-    this.#overspent = leftAtStart > 0 ? Math.max(0, -left()) : 0;
+    this.#overspent = budget > 0 ? Math.max(0, -left()) : 0;
   }
 }
 

@@ -1,74 +1,12 @@
-import * as v from "valibot";
-import { chooseAccess } from "../tilde/open.js";
-import { Call, crossSite } from "./calls.js";
-import { failureOf } from "./failure.js";
-import { Line, type LineOptions } from "./line.js";
-import { overviewer } from "./overview.js";
-import { CONTENT_POLICY, FORBIDDEN_PAGE, PAGE } from "./page.js";
-import { CALL, type Failure, REPLY } from "./protocol.js";
-import { runNow } from "./run-now.js";
+import { type HandlerOptions, viewHandler } from "./handler.js";
 import { type SourceOptions, sourceReader } from "./source.js";
 
-export interface ViewOptions extends SourceOptions, LineOptions {
-  /** Sees every request first. Only `true` lets it in. A `Response`, such as a redirect to sign in, is sent as it is. */
-  authorize(request: Request): boolean | Response | Promise<boolean | Response>;
-}
-
-const HEADERS = {
-  "cache-control": "no-store",
-  "content-security-policy": CONTENT_POLICY,
-  "referrer-policy": "no-referrer",
-  "x-content-type-options": "nosniff",
-};
-
-const FORBIDDEN = { code: "forbidden", message: "You are no longer signed in.", hint: "Sign in again." };
-const UNKNOWN_CALL = {
-  code: "usage",
-  message: "The page made a call that this server does not know.",
-  hint: "Reload it.",
-};
+export interface ViewOptions extends SourceOptions, HandlerOptions {}
 
 /** The Routines view, as a handler to mount at any path. It inspects and runs routines, and never edits one. */
 export function routinesView(options: ViewOptions): (request: Request) => Promise<Response> {
   if (typeof options?.authorize !== "function")
     throw new TypeError("routinesView needs authorize(request): the view can start runs.");
   if (!options.manifest) throw new TypeError("routinesView needs a manifest, or a function that gives one.");
-  // Missing settings stop the server's start, not its first visit.
-  chooseAccess(options);
-  const readSource = sourceReader(options);
-  const overview = overviewer(new Line(options), readSource);
-
-  return async (request) => {
-    const verdict = await options.authorize(request);
-    if (verdict && typeof verdict === "object" && "status" in verdict && "headers" in verdict) return verdict;
-    const query = Object.fromEntries(new URL(request.url).searchParams);
-    if (verdict !== true) return query[CALL] === undefined ? page(403, FORBIDDEN_PAGE) : refuse(403, FORBIDDEN);
-    if (request.method !== (query[CALL] === "run" ? "POST" : "GET"))
-      return refuse(405, { code: "method", message: "Wrong method." });
-    if (query[CALL] === undefined) return page(200, PAGE);
-    const foreign = crossSite(request);
-    if (foreign) return refuse(403, foreign);
-    const { success, output: call } = v.safeParse(Call, query);
-    if (!success) return refuse(400, UNKNOWN_CALL);
-    const answer = await (call[CALL] === "run"
-      ? runNow(new Line(options), readSource, call)
-      : overview(call).catch((error) => ({ error: failureOf(error) })));
-    return reply("error" in answer ? httpStatusOf(answer.error) : 200, answer);
-  };
-}
-
-function httpStatusOf({ code }: Failure): number {
-  return code === "unexpected" ? 500 : code.startsWith("tilde-") ? 502 : 409;
-}
-
-function page(status: number, html: string): Response {
-  return new Response(html, { status, headers: { ...HEADERS, "content-type": "text/html; charset=utf-8" } });
-}
-
-function refuse(status: number, failure: Failure): Response {
-  return reply(status, { error: { ...failure, notStarted: true } });
-}
-
-function reply(status: number, body: object): Response {
-  return Response.json({ ...body, [REPLY]: true }, { status, headers: HEADERS });
+  return viewHandler(options, sourceReader(options));
 }

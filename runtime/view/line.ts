@@ -16,21 +16,21 @@ export class Line {
   readonly remote: RemoteOptions;
   readonly now: () => Date;
   readonly #silenceMs: number;
-  readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #timers = new Map<AbortSignal | undefined, NodeJS.Timeout>();
 
   constructor({ tilde, variables, timing = {}, now = () => new Date() }: LineOptions) {
     this.now = now;
     this.#silenceMs = timing.timeoutMs ?? SILENCE_MS;
-    const onTry = (tryNumber: number): void => {
-      timing.onTry?.(tryNumber);
+    const onTry = (tryNumber: number, signal?: AbortSignal): void => {
+      timing.onTry?.(tryNumber, signal);
       this.calls++;
       if (tryNumber > 1) this.retries++;
-      for (const timer of this.#timers) timer.refresh();
+      this.#timers.get(signal)?.refresh();
     };
     this.remote = { tilde, variables, timing: { ...timing, onTry } };
   }
 
-  /** The work may take as long as it needs, as a list of many pages does, so long as its calls keep coming. */
+  /** The work may take as long as it needs, as a list of many pages does, so long as its own calls keep coming. */
   async use<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     const controller = new AbortController();
     const { signal } = controller;
@@ -39,14 +39,14 @@ export class Line {
       const message = `Tilde did not answer within ${this.#silenceMs / 1000} seconds.`;
       controller.abort(new SchedulerError("unreachable", message));
     }, this.#silenceMs);
-    this.#timers.add(timer);
+    this.#timers.set(signal, timer);
     try {
       return await work(signal);
     } catch (error) {
       throw signal.aborted ? signal.reason : error;
     } finally {
       clearTimeout(timer);
-      this.#timers.delete(timer);
+      this.#timers.delete(signal);
     }
   }
 }

@@ -1,6 +1,7 @@
 import { RoutineError } from "../base/errors.js";
 import type { Outcome } from "../model/outcome.js";
 import { problemsFirst } from "../status/health.js";
+import { isManifest } from "../status/owner.js";
 import { statusOf } from "../status/routine-status.js";
 import { UNREADABLE } from "../status/run.js";
 import type { Entry } from "../status/survey.js";
@@ -72,10 +73,10 @@ export function overviewer(line: Line, readSource: () => Promise<Source>): (call
       row.week = inUse.get(week) ?? inUse.size;
       inUse.set(week, row.week);
     }
-    const { manifest, problem } = round.source;
+    const { from, problem } = round.source;
     return {
       target: round.scheduler.target,
-      environment: manifest.environment,
+      environment: isManifest(from) ? from.environment : undefined,
       now: now.toISOString(),
       asOf: round.at.toISOString(),
       agentProblems: round.agentProblems,

@@ -22,9 +22,10 @@ ${body}
 `;
 
 /** It holds no data, and no address: the script calls the address that it was served from. */
-export const PAGE =
-  pageOf(`<noscript>The Routines view needs JavaScript. "openbot routine status" shows the same facts.</noscript>
-<script type="module">${script}</script>`);
+export function viewPage(command: string): string {
+  return pageOf(`<noscript>The Routines view needs JavaScript. "${command} status" shows the same facts.</noscript>
+<script type="module" data-command="${command}">${script}</script>`);
+}
 
 export const FORBIDDEN_PAGE = pageOf(`<header><h1>Routines</h1></header>
 <main><div class="banner warn"><h2>You are not allowed to see these routines</h2><p>Sign in again, then reload this page.</p></div></main>`);

@@ -1,7 +1,7 @@
 // A round is one read of Tilde's list of routines. All open pages share it.
 import type { Scheduler } from "../scheduler/scheduler.js";
+import { listFor } from "../status/owner.js";
 import { type DeployedEntry, type Survey, surveyOf } from "../status/survey.js";
-import { openScheduler } from "../tilde/open.js";
 import type { Line } from "./line.js";
 import { REFRESH_MS } from "./protocol.js";
 import type { Source } from "./source.js";
@@ -26,11 +26,10 @@ export function roundKeeper(line: Line, readSource: () => Promise<Source>): (sin
   async function begin(): Promise<Round> {
     const [at, callsBefore] = [line.now(), line.calls];
     const source = await readSource();
-    const [scheduler, listed] = await line.use(async (signal) => {
-      const opened = await openScheduler(source.manifest, { ...line.remote, signal });
-      return [opened, await opened.list({ signal, ownAgentOnly: true })] as const;
-    });
-    const survey = surveyOf(scheduler, source.manifest, listed);
+    const { scheduler, manifest, listed } = await line.use((signal) =>
+      listFor(source.from, { ...line.remote, signal }, true),
+    );
+    const survey = surveyOf(scheduler, manifest, listed);
     const inTilde = new Map(
       survey.entries.flatMap(({ deployed, ...entry }) => (deployed ? [[entry.slug, { ...entry, deployed }]] : [])),
     );

@@ -1,8 +1,19 @@
 // Run now never claims what it does not know.
-import { afterAll, describe, expect, test, vi } from "vitest";
-import { NEVER } from "../../fixtures/testing/agent.js";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { gate, NEVER } from "../../fixtures/testing/agent.js";
 import { PROGRAMS } from "../../fixtures/testing/programs.js";
-import { idle, inspect, launchChromium, openView, rowOf, runButton, sees } from "../../fixtures/testing/view.js";
+import {
+  idle,
+  inspect,
+  launchChromium,
+  openPage,
+  openView,
+  rowOf,
+  runButton,
+  sees,
+  serveView,
+  settled,
+} from "../../fixtures/testing/view.js";
 import { APIS, startWorld } from "../../fixtures/testing/world.js";
 
 const browser = PROGRAMS.Chromium && (await launchChromium());
@@ -38,7 +49,7 @@ describe.skipIf(!browser)("in Chromium", () => {
       finish();
       await says(page, "Completed");
       await idle(other, world);
-      await other.getByText("Not started").waitFor({ state: "detached" });
+      await other.getByText("Start another run").waitFor({ state: "detached" });
       expect(world.turns).toEqual(["a manual"]);
     },
   );
@@ -53,6 +64,73 @@ describe.skipIf(!browser)("in Chromium", () => {
     await press(page);
     await says(page, "Completed");
     expect(world.turns).toHaveLength(2);
+  });
+
+  test("a press that a proxy sends twice is one run, and is not called not started", async () => {
+    const { world, page } = await start("Connect");
+    const finish = world.hold();
+    await page.route(RUN, (route) => route.fetch().then(() => route.continue()));
+    await press(page);
+    await says(page, "Start another run");
+    expect(await rowOf(page, "a").innerText()).not.toContain("Not started");
+    finish();
+    await vi.waitFor(() => expect(world.turns).toEqual(["a manual"]));
+  });
+
+  test("it asks first if Tilde will not say whether a run is live", async () => {
+    const { world, page } = await start();
+    world.tilde.intercept = ({ operation }) => (operation.includes("executions") ? { status: 500 } : undefined);
+    await press(page);
+    await says(page, "one may be live");
+    expect(world.turns).toEqual([]);
+    world.tilde.intercept = () => undefined;
+    await page.getByRole("button", { name: "Run it anyway" }).click();
+    await vi.waitFor(() => expect(world.turns).toEqual(["a manual"]), { timeout: 20_000 });
+  });
+
+  test("a tab that opened during another's press learns how it went, and its own press is a new run", async () => {
+    const world = await startWorld([{ slug: "a" }]);
+    const [url, context] = [await serveView(world.view), await browser.newContext()];
+    onTestFinished(() => context.close());
+    const [page, other, reply] = [await context.newPage(), await context.newPage(), gate()];
+    await page.route(RUN, (route) => reply.opened.then(() => route.continue()));
+    await page.goto(url);
+    await press(page);
+    await other.goto(url);
+    await says(other, "May have started");
+    reply.open();
+    await says(page, "Completed");
+    await other.getByRole("button", { name: "Refresh" }).click();
+    await says(other, "Completed");
+    await press(other);
+    await vi.waitFor(() => expect(world.turns).toHaveLength(2), { timeout: 20_000 });
+  });
+
+  test("with storage blocked, a lost reply and another press are one run, and the next press is a new one", async () => {
+    const { world, page } = await start();
+    await page.evaluate(`Object.defineProperty(window, "localStorage", { get() { throw new Error("Blocked"); } }); 0`);
+    await page.route(RUN, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await press(page);
+    await says(page, "May have started");
+    await press(page);
+    await says(page, "Completed");
+    expect(world.turns).toHaveLength(1);
+    await press(page);
+    await vi.waitFor(() => expect(world.turns).toHaveLength(2), { timeout: 20_000 });
+  });
+
+  test("a run is not taken for that of another routine which later has the same slug and address", async () => {
+    const [first, second] = [await startWorld([{ slug: "a" }]), await startWorld([{ slug: "a" }], { api: "Connect" })];
+    let world = first;
+    const page = await openPage(browser, await serveView((request) => world.view(request)));
+    const finish = first.hold();
+    await press(page);
+    await says(page, "Running");
+    world = second;
+    await page.reload();
+    await settled(page);
+    expect(await rowOf(page, "a").getByRole("status").innerText()).toBe("");
+    finish();
   });
 
   test.each([

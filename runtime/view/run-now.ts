@@ -50,10 +50,12 @@ export async function runNow(
 }
 
 async function findRunnable(line: Line, source: Source, call: RunCall, signal: AbortSignal): Promise<Found> {
-  const found = await findDeployed(source.manifest, call.slug, { ...line.remote, signal });
+  const found = await findDeployed(source.from, call.slug, { ...line.remote, signal });
   requireRunnable(found.entry, call.deployed !== undefined);
   if (source.problem && !call.deployed) throw new RoutineError("routine-differs", source.problem.message);
-  if (!call.again && (await readHistory(found.scheduler, found.entry, { now: line.now(), signal })).liveRun)
-    throw new RoutineError("already-running", "A run of it has not ended yet.");
+  if (call.again) return found;
+  const { liveRun, unreadable } = await readHistory(found.scheduler, found.entry, { now: line.now(), signal });
+  if (liveRun) throw new RoutineError("already-running", "A run of it has not ended yet.");
+  if (unreadable) throw new RoutineError("runs-unreadable", "Its runs cannot be read, so one may be live.");
   return found;
 }

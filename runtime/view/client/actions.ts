@@ -20,12 +20,12 @@ export async function runNow(slug: string, consent: Consent = {}): Promise<void>
   // Not randomUUID, which a page on plain http lacks.
   const key = unsure?.key ?? crypto.getRandomValues(new Uint32Array(4)).join("-").padEnd(16, "0");
   const at = Date.now();
-  record(slug, { at, phase: "sending", key });
+  record(slug, { at, key, phase: "sending" });
   const parameters = { slug, key, ...(unsure && { again: "true" }), ...consent };
   const reply = await call<StartedRun>("run", parameters, RUN_TIMEOUT_MS);
-  if (!reply.failure) record(slug, { at, phase: "started", run: reply.value, outcome: { status: "running" } });
-  else if (reply.failure.notStarted && !unsure) record(slug, { at, phase: "refused", failure: reply.failure });
-  else record(slug, { at, phase: "unsure", key, failure: reply.failure });
+  if (!reply.failure) record(slug, { at, key, phase: "started", run: reply.value, outcome: { status: "running" } });
+  else if (reply.failure.notStarted && !unsure) record(slug, { at, key, phase: "refused", failure: reply.failure });
+  else record(slug, { at, key, phase: "unsure", failure: reply.failure });
   await refresh("same");
 }
 

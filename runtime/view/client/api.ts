@@ -1,8 +1,9 @@
 import { CALL, type Failure, REPLY, VIEW_HEADER } from "../protocol.js";
 import { urlOf } from "./address.js";
+import { COMMAND } from "./words.js";
 
 const IS_COMMAND = location.hostname === "127.0.0.1" && new URLSearchParams(location.search).has("token");
-const NEW_ADDRESS = 'Open the new address that "openbot routine ui" prints each time that it starts.';
+const NEW_ADDRESS = `Open the new address that "${COMMAND} ui" prints each time that it starts.`;
 
 const OFFLINE: Failure = {
   code: "offline",

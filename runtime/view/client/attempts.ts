@@ -51,14 +51,19 @@ export function followedRuns(): Followed[] {
 /** The attempts in the light of new facts. A refusal lasts only as long as the facts that it met. */
 export function reviewed({ rows, followed, agentProblems, sourceProblem }: Overview): Map<string, Attempt> {
   const attempts = new Map<string, Attempt>();
-  for (const [slug, attempt] of state.attempts) {
+  const stored = storedAttempts();
+  for (const [slug, own] of state.attempts) {
+    // Another tab may have had the reply that this one lacks.
+    const other = stored.get(slug);
+    const attempt = own.phase === "unsure" && other?.phase === "started" && other.key === own.key ? other : own;
     const row = rows.find((candidate) => candidate.slug === slug);
     if (!row || !isRecent(attempt)) continue;
     if (attempt.phase === "refused") {
       const grounds = JSON.stringify([row.detail, row.edition, row.liveRun?.startedAt, agentProblems, sourceProblem]);
       if ((attempt.grounds ?? grounds) === grounds) attempts.set(slug, { ...attempt, grounds });
     } else if (attempt.phase === "started") {
-      const { sessionId } = attempt.run;
+      const { sessionId, routineId } = attempt.run;
+      if (routineId !== row.routineId) continue;
       const listed = [row.liveRun, row.lastRun].find((run) => run?.sessionId === sessionId);
       attempts.set(slug, { ...attempt, outcome: followed[sessionId] ?? listed ?? attempt.outcome });
     } else attempts.set(slug, attempt);

@@ -23,9 +23,8 @@ export async function refresh(want: Want = "fresh"): Promise<void> {
   latest?.abort();
   const request = new AbortController();
   latest = request;
-  const { facts: old, address, receivedAt } = state;
-  const wasAsleep = old && Date.now() - receivedAt > 2 * REFRESH_MS;
-  update({ isAsking: want === "fresh", failure: state.failure ?? (wasAsleep ? ASLEEP : undefined) });
+  const [{ facts: old, address }, askedAt] = [state, Date.now()];
+  update({ isAsking: want === "fresh", failure: hasSlept() ? ASLEEP : state.failure });
   const slow = setTimeout(
     () => latest === request && update({ failure: state.failure ?? SLOW }),
     // Tilde lists a hundred routines a call, so a list of many thousands is always slow.
@@ -51,10 +50,17 @@ export async function refresh(want: Want = "fresh"): Promise<void> {
     update({ isAsking: false, failure: reply.failure });
     return plan("newer", Math.min(SLOW_MS * 2 ** failuresInARow++, REFRESH_MS));
   }
+  // Only a machine that slept lets a request last so long, and the reply may be from before.
+  if (Date.now() - askedAt > GIVE_UP_MS) return refresh("newer");
   const facts = reply.value;
   failuresInARow = 0;
   update({ isAsking: false, failure: undefined, facts, receivedAt: Date.now(), attempts: reviewed(facts) });
   plan(...nextStep(facts, old));
+}
+
+/** Whether the facts have grown old with nothing yet to say so. */
+function hasSlept(): boolean {
+  return state.facts !== undefined && !state.failure && Date.now() - state.receivedAt > 2 * REFRESH_MS;
 }
 
 function nextStep(facts: Overview, old: Overview | undefined): [Want, delayMs: number] {
@@ -78,5 +84,7 @@ export function keepFresh(): void {
   document.addEventListener("visibilitychange", wake);
   addEventListener("focus", wake);
   addEventListener("online", wake);
+  // A sleeping machine's timers stand still, and no event tells of its waking. A hidden tab's title must not stay green.
+  setInterval(() => hasSlept() && (document.hidden ? update({ failure: ASLEEP }) : refresh("newer")), 1000);
   refresh();
 }

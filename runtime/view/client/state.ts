@@ -3,10 +3,10 @@ import type { StartedRun } from "../../scheduler/scheduler.js";
 import type { Failure, Overview } from "../protocol.js";
 import type { Address } from "./address.js";
 
-/** A press of Run now. Its `key` is kept for as long as a run may have started unseen. */
-export type Attempt = { at: number } & (
-  | { phase: "sending"; key: string }
-  | { phase: "unsure"; key: string; failure: Failure }
+/** A press of Run now. The next press has the same `key` if this one may have started a run unseen. */
+export type Attempt = { at: number; key: string } & (
+  | { phase: "sending" }
+  | { phase: "unsure"; failure: Failure }
   | { phase: "refused"; failure: Failure; grounds?: string }
   | { phase: "started"; run: StartedRun; outcome: Outcome }
 );

@@ -3,12 +3,14 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../base/time.js";
 
 type Parts = Record<"weekday" | "day" | "month" | "year" | "hour" | "minute" | "timeZoneName", string>;
 
-const formats = new Map<string | undefined, Intl.DateTimeFormat>();
+const formats = new Map<string | number, Intl.DateTimeFormat>();
 const RELATIVE = new Intl.RelativeTimeFormat("en");
 
 function partsOf(time: number, timeZone?: string): Parts {
+  // A format keeps the zone in which it was made, and a reader may travel with the page open.
+  const key = timeZone ?? new Date().getTimezoneOffset();
   const format =
-    formats.get(timeZone) ??
+    formats.get(key) ??
     new Intl.DateTimeFormat("en-US", {
       timeZone,
       weekday: "short",
@@ -20,7 +22,7 @@ function partsOf(time: number, timeZone?: string): Parts {
       hourCycle: "h23",
       timeZoneName: "long",
     });
-  formats.set(timeZone, format);
+  formats.set(key, format);
   return Object.fromEntries(format.formatToParts(time).map(({ type, value }) => [type, value])) as Parts;
 }
 

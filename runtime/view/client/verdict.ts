@@ -34,7 +34,7 @@ export function verdictOf(): Verdict {
   const old = rows.filter(({ reading, health }) => reading === "old" && health === "healthy").length;
   const lines = [
     ...agentProblems,
-    sourceProblem && sentences(sourceProblem.message, sourceProblem.hint),
+    sourceProblem && sentences(sourceProblem.message, sourceProblem.hint, "Until then, an edit may not show here."),
     unread > 0 && `Still reading the runs of ${count(unread, "routine")}.`,
     old > 0 && `The runs of ${count(old, "routine")} were not read lately, so a run by hand may not show yet.`,
   ];

@@ -2,6 +2,9 @@
 import { isFailure, type Outcome, type RunStatus } from "../../model/outcome.js";
 import type { Row } from "../protocol.js";
 
+/** Such as "openbot routine". */
+export const COMMAND = document.querySelector<HTMLElement>("[data-command]")?.dataset.command;
+
 export type Tone = "good" | "warn" | "bad" | "quiet" | "busy";
 export type Look = [word: string, tone: Tone];
 

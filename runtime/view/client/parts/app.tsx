@@ -6,6 +6,7 @@ import { now, state } from "../state.js";
 import { letGo } from "../steady.js";
 import { clock, readerZone } from "../times.js";
 import { verdictOf } from "../verdict.js";
+import { COMMAND } from "../words.js";
 import { List } from "./list.js";
 import { RoutinePage } from "./routine-page.js";
 import { Week } from "./week.js";
@@ -80,12 +81,12 @@ function Banner(): VNode {
   );
 }
 
-function AllRoutines({ facts }: { facts: Overview }): VNode {
+function AllRoutines({ facts }: { facts: Overview }): VNode | null {
   if (facts.rows.length === 0)
-    return (
+    return facts.sourceProblem ? null : (
       <div class="card empty">
         <p>A routine is a file in your repository with a cron and a prompt. To make the first:</p>
-        <pre>{"openbot routine new daily-digest\nopenbot routine build\nopenbot routine deploy"}</pre>
+        <pre>{`${COMMAND} new daily-digest\n${COMMAND} build\n${COMMAND} deploy`}</pre>
       </div>
     );
   return (

@@ -25,7 +25,7 @@ export function RoutinePage({ facts, slug }: { facts: Overview; slug: string }):
                     To change or pause it, edit <code>{row.source}</code> and deploy.
                   </>
                 ) : (
-                  "It has no source file."
+                  !facts.sourceProblem && "It has no source file."
                 )}{" "}
                 <Id of="Routine" id={row.routineId} />
               </p>

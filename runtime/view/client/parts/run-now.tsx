@@ -12,6 +12,7 @@ import { Badge, Id } from "./small.js";
 const OVERRULES: Record<string, [label: string, consent: Consent]> = {
   "routine-differs": ["Run the deployed version", { deployed: "true" }],
   "already-running": ["Start another run", { deployed: "true", again: "true" }],
+  "runs-unreadable": ["Run it anyway", { deployed: "true", again: "true" }],
 };
 
 /** One press is one run: a double click or a key that is held down is not several. */
@@ -76,9 +77,11 @@ function Progress({ row, attempt }: { row: Row; attempt: Attempt }): VNode {
   }
   const { failure, phase } = attempt;
   const [label, consent] = OVERRULES[failure.code] ?? [];
+  // A browser or a proxy can send a press twice, and the live run is then this press's own.
+  const word = failure.code === "already-running" ? "Already running" : "Not started";
   return (
     <p>
-      <Badge look={phase === "unsure" ? ["May have started", "warn"] : ["Not started", label ? "warn" : "bad"]} />{" "}
+      <Badge look={phase === "unsure" ? ["May have started", "warn"] : [word, label ? "warn" : "bad"]} />{" "}
       {wordsOf(failure)} {phase === "unsure" && "Pressing Run now again will not start a second run of this version. "}
       {label && (
         <button type="button" {...pressOnce(() => runNow(row.slug, consent))}>

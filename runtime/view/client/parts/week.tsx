@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { DAY_MS } from "../../../base/time.js";
 import type { Overview, Row } from "../../protocol.js";
 import { type Day, daysOf } from "../days.js";
 import { state, update } from "../state.js";
@@ -18,6 +19,7 @@ export function Week({ facts, rows }: { facts: Overview; rows: Row[] }): VNode {
   const { filter, routine } = state.address;
   const days = useMemo(() => facts.weeks && daysOf(rows, facts.weeks, now), [facts, filter, routine]);
   const total = days?.reduce((sum, day) => sum + runsOf(day), 0);
+  const zones = [...new Set([now, now + 7 * DAY_MS].map(readerZone))].join(", then ");
   const busiest = Math.max(1, ...(days ?? []).flatMap(({ hours }) => hours));
   const busyDays = days?.filter((day) => day.routines.length > 0) ?? [];
   return (
@@ -26,7 +28,7 @@ export function Week({ facts, rows }: { facts: Overview; rows: Row[] }): VNode {
         The coming week
       </h2>
       <p class="soft">
-        {total === undefined ? "Working it out…" : total ? `${count(total, "run")}, in ${readerZone(now)}` : "No runs"}
+        {total === undefined ? "Working it out…" : total ? `${count(total, "run")}, in ${zones}` : "No runs"}
       </p>
       {busyDays.length > 0 && (
         <p class="axis" aria-hidden="true">

@@ -238,6 +238,8 @@ describe.skipIf(!browser)("in Chromium", () => {
       "09:00",
       ...Array(6).fill("10:00"),
     ]);
+    const bars = await page.locator("rect.due").evaluateAll((all) => all.map(({ x }) => Math.floor(x.baseVal.value)));
+    expect(bars).toEqual([9, ...Array(6).fill(10)]);
     await inspect(page, "clock-change");
     expect(await weekIn("Asia/Kolkata", "India Standard Time")).toEqual(Array(7).fill("22:30"));
   });

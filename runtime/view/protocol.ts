@@ -41,7 +41,7 @@ export interface Row extends RoutineStatus {
 /** Evenly spaced ticks, in minutes since 1970. */
 export type Series = [first: number, step: number, count: number];
 
-/** A press of Run now whose end the page waits for. It has no `run` if the reply was lost. */
+/** A press of Run now whose end the page waits for. It has no `run` if the reply was lost, or was a refusal. */
 export interface Followed {
   slug: string;
   run?: StartedRun;

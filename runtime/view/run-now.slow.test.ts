@@ -77,6 +77,20 @@ describe.skipIf(!browser)("in Chromium", () => {
     await vi.waitFor(() => expect(world.turns).toEqual(["a manual"]));
   });
 
+  test("a refusal for a run that the page had not seen shows that run, and ends with it", async () => {
+    const { world, page } = await start();
+    const finish = world.hold();
+    const { ended } = world.tilde.runNow("a");
+    await vi.waitFor(() => expect(world.turns).toHaveLength(1), { timeout: 20_000 });
+    await press(page);
+    await sees(page, "Started by hand");
+    await says(page, "Was already running");
+    finish();
+    await ended;
+    await idle(page, world);
+    await page.getByText("Was already running").waitFor({ state: "detached" });
+  });
+
   test("it asks first if Tilde will not say whether a run is live", async () => {
     const { world, page } = await start();
     world.tilde.intercept = ({ operation }) => (operation.includes("executions") ? { status: 500 } : undefined);

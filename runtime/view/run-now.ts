@@ -55,7 +55,7 @@ async function findRunnable(line: Line, source: Source, call: RunCall, signal: A
   if (source.problem && !call.deployed) throw new RoutineError("routine-differs", source.problem.message);
   if (call.again) return found;
   const { liveRun, unreadable } = await readHistory(found.scheduler, found.entry, { now: line.now(), signal });
-  if (liveRun) throw new RoutineError("already-running", "A run of it has not ended yet.");
+  if (liveRun) throw new RoutineError("already-running", "No second run was started.");
   if (unreadable) throw new RoutineError("runs-unreadable", "Its runs cannot be read, so one may be live.");
   return found;
 }

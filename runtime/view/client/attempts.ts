@@ -43,7 +43,7 @@ export function followedRuns(): Followed[] {
   return [...state.attempts]
     .flatMap(([slug, attempt]) => {
       if (attempt.phase === "started" && isUnderWay(attempt)) return { slug, run: attempt.run };
-      return attempt.phase === "unsure" ? { slug } : [];
+      return attempt.phase === "unsure" || attempt.phase === "refused" ? { slug } : [];
     })
     .slice(-MOST_FOLLOWED);
 }
@@ -59,7 +59,9 @@ export function reviewed({ rows, followed, agentProblems, sourceProblem }: Overv
     const row = rows.find((candidate) => candidate.slug === slug);
     if (!row || !isRecent(attempt)) continue;
     if (attempt.phase === "refused") {
-      const grounds = JSON.stringify([row.detail, row.edition, row.liveRun?.startedAt, agentProblems, sourceProblem]);
+      const { detail, edition, liveRun, problems } = row;
+      const isUnreadable = problems.some(({ kind }) => kind === "unreadable");
+      const grounds = JSON.stringify([detail, edition, liveRun?.startedAt, isUnreadable, agentProblems, sourceProblem]);
       if ((attempt.grounds ?? grounds) === grounds) attempts.set(slug, { ...attempt, grounds });
     } else if (attempt.phase === "started") {
       const { sessionId, routineId } = attempt.run;

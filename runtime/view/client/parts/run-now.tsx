@@ -78,7 +78,7 @@ function Progress({ row, attempt }: { row: Row; attempt: Attempt }): VNode {
   const { failure, phase } = attempt;
   const [label, consent] = OVERRULES[failure.code] ?? [];
   // A browser or a proxy can send a press twice, and the live run is then this press's own.
-  const word = failure.code === "already-running" ? "Already running" : "Not started";
+  const word = failure.code === "already-running" ? "Was already running" : "Not started";
   return (
     <p>
       <Badge look={phase === "unsure" ? ["May have started", "warn"] : [word, label ? "warn" : "bad"]} />{" "}

@@ -29,6 +29,7 @@ const TOOLS = {
 const PROGRAMS = {
   cli: "bin/openbot.ts",
   "cli-routine": "bin/openbot-routine.ts",
+  "second-thread": "compiler/second-thread/main.ts",
   "parse-child": "compiler/read/typescript/parse-child.ts",
 };
 

@@ -7,9 +7,12 @@ import type { AgentFolder } from "./discover/agent-folder.js";
 import type { RoutineFile } from "./discover/discover.js";
 import type { Source } from "./discover/source.js";
 import type { Draft } from "./read/draft.js";
+import { readEnvironment } from "./read/environment.js";
 import { readDrafts } from "./read/read.js";
 import { type ImportedFile, isImportCurrent } from "./read/typescript/imports.js";
 import type { Scopes } from "./read/typescript/scope.js";
+import type { Settings } from "./settings.js";
+import { Includes } from "./validate/includes.js";
 import { checkDraft, type Surroundings, type Validated, validateDrafts } from "./validate/validate.js";
 
 /** A valid routine, with what it was made from. */
@@ -26,6 +29,11 @@ interface Project extends Surroundings {
   agentId: string;
   /** By path. What is still current is not read again. */
   earlier: Map<string, Compiled>;
+}
+
+/** What every file of one compile shares. */
+export function projectOf(folder: AgentFolder, settings: Settings): Omit<Project, "scopes" | "earlier"> {
+  return { folder, environment: readEnvironment(settings), includes: new Includes(folder), agentId: settings.agentId };
 }
 
 interface Batch {

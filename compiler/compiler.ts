@@ -2,18 +2,16 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonMemo } from "../runtime/model/digest.js";
 import { createManifest, type Manifest } from "../runtime/model/manifest.js";
-import { type Compiled, compileFiles } from "./compile-files.js";
+import { type Compiled, compileFiles, projectOf } from "./compile-files.js";
 import { isError, type Report } from "./diagnostics/diagnostic.js";
 import { type Problem, problemsOf, Refusal } from "./diagnostics/problem.js";
 import { sortReports, toReports } from "./diagnostics/reports.js";
 import { AgentFolder, type Watched } from "./discover/agent-folder.js";
 import { discover } from "./discover/discover.js";
 import { checkLayout, requireAgentFolder } from "./discover/layout.js";
-import { readEnvironment } from "./read/environment.js";
 import { withScopes } from "./read/read.js";
 import type { ParsedFile } from "./read/typescript/scope.js";
 import { type RoutinesOptions, resolveSettings, type Settings } from "./settings.js";
-import { Includes } from "./validate/includes.js";
 import { scanUnusedValues } from "./validate/validate.js";
 
 export interface Compilation {
@@ -23,6 +21,9 @@ export interface Compilation {
   reports: Report[];
   watched: Watched;
 }
+
+/** With fewer, the first thread is nearly done by the time that a second has started. */
+const SECOND_THREAD_FILES = 3000;
 
 /** Compiles one project any number of times, reading only what changed since the last. */
 export class Compiler {
@@ -54,19 +55,25 @@ export class Compiler {
 
   async #compileFolder(folder: AgentFolder, settings: Settings): Promise<Pick<Compilation, "manifest" | "reports">> {
     const memory = this.#memory;
-    const environment = readEnvironment(settings);
+    const project = projectOf(folder, settings);
+    const { environment } = project;
     const { files, problems } = discover(folder);
     const layoutReports = await toReports(problems.concat(await layoutProblems(folder)));
-    const project = { folder, environment, includes: new Includes(folder), agentId: settings.agentId };
+    const isFirst = memory.compiled.size === 0;
+    const earlier = memory.compiled;
+    const stopSecondThread =
+      isFirst && files.length >= SECOND_THREAD_FILES
+        ? (await import("./second-thread/start.js")).startSecondThread({ settings, files }, earlier)
+        : undefined;
     const { compiled, reports: fileReports } = await withScopes(folder, memory.parsed, (scopes) =>
-      compileFiles(files, { ...project, scopes, earlier: memory.compiled }),
-    );
+      compileFiles(files, { ...project, scopes, earlier }),
+    ).finally(stopSecondThread);
     if (environment && compiled.size === files.length) {
       const used = new Set([...compiled.values()].flatMap(({ values }) => values));
       fileReports.push(...(await toReports(await scanUnusedValues(environment, used))));
     }
     // A first compile is most often the only one, and the memo would double its memory.
-    const memo = memory.compiled.size > 0 ? this.#json : undefined;
+    const memo = isFirst ? undefined : this.#json;
     memory.compiled = compiled;
     const reports = sortReports(layoutReports.concat(fileReports));
     if (reports.some(isError)) return { manifest: undefined, reports };

@@ -60,7 +60,7 @@ export function checkDraft(draft: Draft, surroundings: Surroundings): Validated 
     attempt(checked, "cron", () => {
       const parsed = parseCron(cron);
       checked.content.cron = parsed.canonical;
-      for (const warning of cronWarnings(cron, parsed))
+      for (const warning of cronWarnings(parsed))
         problems.push({ ...warning, severity: "warning", at: draft.placeOf(["cron"]) });
     });
   }

@@ -1,5 +1,7 @@
+export type Memo<Key, Value> = (key: Key, make: () => Value) => Value;
+
 /** Remembers up to `limit` values by key, and starts afresh when full. */
-export function memo<Key, Value>(limit: number): (key: Key, make: () => Value) => Value {
+export function memo<Key, Value>(limit: number): Memo<Key, Value> {
   const values = new Map<Key, Value>();
   return (key, make) => {
     let value = values.get(key);

@@ -1,7 +1,7 @@
 import { RoutineError } from "../base/errors.js";
-import { memo } from "../base/memo.js";
+import { type Memo, memo } from "../base/memo.js";
 import { nearest } from "../base/text.js";
-import { canonicalField, DAY, type FieldSpec, HOUR, MINUTE, sortedSet, WEEKDAY } from "./fields.js";
+import { canonicalField, DAY, FIELDS, type FieldSpec, HOUR, MINUTE, sortedSet, WEEKDAY } from "./fields.js";
 
 export interface Field {
   values: readonly number[];
@@ -16,11 +16,12 @@ export const DAY_FORMS =
   'Write "L" as the day for a month\'s last day, and "MON#1" or "FRIL" as the weekday for its first Monday or last Friday.';
 
 // Fields repeat far more than whole crons do.
-const fields = memo<string, Field>(16_384);
+const fields = new Map(FIELDS.map((spec) => [spec, memo<string, Field>(4096)]));
 
 /** The values of a field of plain items. Throws a `RoutineError` whose hint spells out the fix. */
 export function parseField(text: string, spec: FieldSpec): Field {
-  return fields(`${spec.name} ${text}`, () => {
+  const known = fields.get(spec) as Memo<string, Field>;
+  return known(text, () => {
     const values = sortedSet(text.split(",").flatMap((item) => itemValues(item, spec)));
     return { values, canonical: canonicalField(values, spec) };
   });

@@ -8,6 +8,8 @@ import { DAY_FORMS, parseField } from "./parse-field.js";
 /** A valid cron. Each list is sorted and distinct, and Sunday is weekday 0. At most one day field leaves days out. */
 export interface Cron {
   canonical: string;
+  /** As they were written. */
+  texts: FieldTexts;
   minutes: readonly number[];
   hours: readonly number[];
   days: readonly number[];
@@ -45,6 +47,7 @@ export function parseCron(text: string): Cron {
   if (texts[2] !== "*" && texts[4] !== "*") throw bothDays(texts, day.canonical, weekday.canonical);
   const cron: Cron = {
     canonical: `${minute.canonical} ${hour.canonical} ${day.canonical} ${month.canonical} ${weekday.canonical}`,
+    texts,
     minutes: minute.values,
     hours: hour.values,
     days: day.values,
@@ -83,7 +86,7 @@ export function longestOf(months: readonly number[]): number {
   return Math.max(...months.map((month) => LONGEST_MONTH[month - 1] as number));
 }
 
-export function splitFields(text: string): FieldTexts {
+function splitFields(text: string): FieldTexts {
   if (text.length > LIMITS.cronLength) {
     throw new RoutineError("cron-too-long", `This cron is past the limit of ${LIMITS.cronLength} characters.`, LAYOUT);
   }

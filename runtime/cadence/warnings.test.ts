@@ -28,10 +28,10 @@ test.each([
   ["0 9 */14 * *", "name a weekday", "0 9 1,15,29 * *"],
   ["0 9 1 */5 *", "divides 12", "0 9 1 1,6,11 *"],
 ])("%j gets a warning that says %s, and %j gets none", (cron, advice, same) => {
-  const warnings = cronWarnings(cron);
+  const warnings = cronWarnings(parseCron(cron));
   expect(warnings).toEqual([expect.objectContaining({ code: "cron-doubtful", hint: expect.stringContaining(advice) })]);
   expect(sameCron(warnings[0])).toBe(same);
-  expect(cronWarnings(same)).toEqual([]);
+  expect(cronWarnings(parseCron(same))).toEqual([]);
   expect(ticksOf(same, 366)).toBe(ticksOf(cron, 366));
 });
 
@@ -49,15 +49,16 @@ test.each([
   "0 9 1,15,L * *",
   "0 9 * * MON#1",
 ])("%j gets no warning", (cron) => {
-  expect(cronWarnings(cron)).toEqual([]);
+  expect(cronWarnings(parseCron(cron))).toEqual([]);
 });
 
 test("following the hints ends every warning, and keeps the ticks", () => {
   fc.assert(
     fc.property(anyCrons, ({ text }) => {
       let cron = text;
-      for (let round = 0; round < 5 && cronWarnings(cron).length > 0; round++) cron = sameCron(cronWarnings(cron)[0]);
-      expect(cronWarnings(cron)).toEqual([]);
+      for (let round = 0; round < 5 && cronWarnings(parseCron(cron)).length > 0; round++)
+        cron = sameCron(cronWarnings(parseCron(cron))[0]);
+      expect(cronWarnings(parseCron(cron))).toEqual([]);
       if (parseCron(cron).canonical !== parseCron(text).canonical) expect(ticksOf(cron, 366)).toBe(ticksOf(text, 366));
     }),
     { numRuns: 1000 },

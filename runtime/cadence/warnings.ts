@@ -3,7 +3,7 @@
 
 import type { Code } from "../base/codes.js";
 import { DAY, FIELDS, type FieldSpec, formatValues, HOUR, MINUTE, MONTH, WEEKDAY, WEEKDAY_NAMES } from "./fields.js";
-import { type Cron, type FieldTexts, longestOf, parseCron, splitFields } from "./parse.js";
+import { type Cron, type FieldTexts, longestOf } from "./parse.js";
 import { parseField } from "./parse-field.js";
 
 export interface CronWarning {
@@ -133,8 +133,8 @@ function rewritten(texts: FieldTexts, spec: FieldSpec, text: string): string {
 }
 
 /** The likely mistakes in a valid cron, as its author wrote it. */
-export function cronWarnings(text: string, cron: Cron = parseCron(text)): CronWarning[] {
-  const texts = splitFields(text);
+export function cronWarnings(cron: Cron): CronWarning[] {
+  const { texts } = cron;
   const doubts = CHECKS.map((check) => check(texts, cron)).filter((doubt) => doubt !== undefined);
   return doubts.map(({ message, advice, same }) => ({
     code: "cron-doubtful",

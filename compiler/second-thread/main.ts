@@ -17,7 +17,7 @@ withScopes(project.folder, new Map(), async (scopes) => {
   for (let end = files.length, textBytes = 0; end > 0 && textBytes < MOST_TEXT_BYTES; end -= FILES_A_MESSAGE) {
     const some = files.slice(Math.max(0, end - FILES_A_MESSAGE), end);
     const { compiled } = await compileFiles(some, { ...project, scopes, earlier: new Map() });
-    const entries = [...compiled.values()].filter(({ warnings }) => warnings.length === 0);
+    const entries = [...compiled.values()];
     for (const entry of entries) textBytes += entry.textBytes;
     parentPort?.postMessage(entries);
   }

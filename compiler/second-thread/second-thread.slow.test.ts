@@ -33,7 +33,7 @@ function routines(count) {
   );
 }
 
-test.skipIf(availableParallelism() < 2)("it hands over the routines that have nothing to report", async () => {
+test.skipIf(availableParallelism() < 2)("it hands over the valid routines, with their warnings", async () => {
   const own = routines(3);
   const root = tempProject({ ...SHARED, ...own, "routines/bad.md": markdownRoutine("61 * * * *") });
   const files = [...Object.keys(own), "routines/bad.md"].map((path) => ({ path, slug: path.slice(9, -3) }));
@@ -45,6 +45,7 @@ test.skipIf(availableParallelism() < 2)("it hands over the routines that have no
   expect([...results.values()].map(({ routine }) => routine.prompt)).toEqual([
     "Routine 0.\n\nPost in #ops.",
     "Imported.",
+    "Prepare the digest.",
   ]);
 });
 

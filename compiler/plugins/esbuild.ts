@@ -6,6 +6,7 @@ import { isError, type Report } from "../diagnostics/diagnostic.js";
 import { manifestBytes, removeManifest, writeManifestBytes } from "../emit/write.js";
 import type { RoutinesOptions } from "../settings.js";
 import { type Bundle, destinationOf, PLUGIN_NAME, whyNotWritten } from "./output.js";
+import { SecondLook } from "./second-look.js";
 
 export type { RoutinesOptions };
 
@@ -21,9 +22,12 @@ export function routines(options: RoutinesOptions = {}): Plugin {
       let watching = false;
       /** Kept because a broken package.json no longer says where `outFile` was. */
       let lastFile: string | undefined;
+      const secondLook = new SecondLook();
+      build.onDispose(() => secondLook.cancel());
 
       // Errors from here stop esbuild before it writes a bundle.
       build.onStart(async () => {
+        secondLook.cancel();
         [compilation, watching] = [undefined, false];
         compilation = await compiler.compile(cwd);
         const { reports, settings } = compilation;
@@ -39,7 +43,10 @@ export function routines(options: RoutinesOptions = {}): Plugin {
       const watchPaths = (): { watchFiles: string[]; watchDirs: string[] } | undefined => {
         if (watching || !compilation) return undefined;
         watching = true;
-        return { watchFiles: [...compilation.watched.files], watchDirs: [...compilation.watched.folders] };
+        return {
+          watchFiles: [...compilation.watched.files, secondLook.file],
+          watchDirs: [...compilation.watched.folders],
+        };
       };
       const filter = entryFilter(initialOptions);
       build.onResolve({ filter }, async ({ path, kind, resolveDir, pluginData }) => {
@@ -53,6 +60,7 @@ export function routines(options: RoutinesOptions = {}): Plugin {
 
       build.onEnd((result) => {
         if (!compilation) return undefined;
+        secondLook.after(compilation, compiler, cwd);
         const bundle = bundleOf(initialOptions, cwd);
         const file = destinationOf(compilation, bundle);
         const manifest = result.errors.length === 0 ? compilation.manifest : undefined;
